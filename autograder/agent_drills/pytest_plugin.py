@@ -66,9 +66,9 @@ def answer(request: pytest.FixtureRequest) -> ModuleType:
 @cache
 def _loader(folder: Path, file: Path | None) -> Callable[[], ModuleType]:
     # Imported here, since every pytest run in this environment loads the plugin.
+    from agent_drills.grading.answers import find_answers, reference_answer
     from agent_drills.grading.challenge import load_challenge
-    from agent_drills.grading.finding.answers import find_answers, reference_answer
-    from agent_drills.grading.finding.submission import read_submission
+    from agent_drills.grading.submission import read_submission
 
     challenge = load_challenge(folder)
     if file is None:

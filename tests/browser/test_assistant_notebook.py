@@ -9,7 +9,7 @@ from support.tours import interrupt, open_cells, restart, wait_for
 pytestmark = pytest.mark.xdist_group("browser")
 
 # As the notebooks of the first release have it.
-IMPORT = "from agent_drills.tours.assistant import AssistantChat\n"
+IMPORT = "from agent_drills.agents.notebook.assistant import AssistantChat\n"
 
 
 def test_a_learner_chats_with_their_own_part_in_place(lab, page, catalog):

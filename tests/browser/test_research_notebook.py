@@ -12,7 +12,7 @@ from support.tours import interrupt, open_cells, restart, wait_for
 pytestmark = pytest.mark.xdist_group("browser")
 
 # As the notebooks of the first release have it.
-IMPORT = "from agent_drills.tours.research import ResearchTour\n"
+IMPORT = "from agent_drills.agents.notebook.research import ResearchTour\n"
 
 
 def test_a_person_runs_the_notebook_and_approves_by_keyboard(lab, page):

@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 
 from agent_drills.authoring.samples import right_answer, right_paths
 from agent_drills.course.similarity import find_alike, is_the_reference, sketch_of
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import load_catalog
-from agent_drills.grading.finding.answers import answer_from_code
 from support import answers
 from support.classes import DISPATCHER, RIGHT, column, drills_in, write_folder
 

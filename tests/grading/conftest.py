@@ -1,7 +1,7 @@
 import pytest
 
-from agent_drills.grading.finding.answers import find_answers
-from agent_drills.grading.finding.submission import parse_submission
+from agent_drills.grading.answers import find_answers
+from agent_drills.grading.submission import parse_submission
 from support.answers import notebook
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.passes import MOST_NOTES
 from agent_drills.grading.paths import attempt_paths
 from support.answers import LOSES_ZERO, RIGHT, notebook, on_unknown_tool

@@ -4,8 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from agent_drills.grading.finding.answers import answer_from_code, find_answers
-from agent_drills.grading.finding.submission import Submission
+from agent_drills.grading.answers import answer_from_code, find_answers
+from agent_drills.grading.submission import Submission
 from support.answers import LOSES_ZERO, RIGHT, unmet
 
 USES_TABLE = RIGHT.replace("return str(result)", 'return TABLE["show"](result)')

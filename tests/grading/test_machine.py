@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from agent_drills.errors import MachineError
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.grader import Grader
 from support.answers import RIGHT, on_unknown_tool
 

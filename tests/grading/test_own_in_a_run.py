@@ -7,8 +7,8 @@ import pytest
 
 from agent_drills.authoring.drafting import draft_challenge
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import load_catalog
-from agent_drills.grading.finding.answers import answer_from_code
 from agent_drills.packing import packed_files
 from support.answers import LOSES_ZERO, RIGHT, fill_in
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_drills.grading.finding import submission as limits
-from agent_drills.grading.finding.answers import find_answers
+from agent_drills.grading import submission as limits
+from agent_drills.grading.answers import find_answers
 from agent_drills.grading.finding.folders import files_in
-from agent_drills.grading.finding.submission import (
+from agent_drills.grading.submission import (
     UnreadableError,
     parse_submission,
     read_submission,

@@ -6,7 +6,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.grader import Grader
 from support.answers import LOSES_ZERO, RIGHT, on_unknown_tool, unmet
 

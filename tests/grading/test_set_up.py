@@ -2,10 +2,10 @@
 
 import pytest
 
-from agent_drills.grading.finding.answers import answer_from_code, find_answers
-from agent_drills.grading.finding.submission import parse_submission
+from agent_drills.grading.answers import answer_from_code, find_answers
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.passes import WHOLE_NOTEBOOK
+from agent_drills.grading.submission import parse_submission
 from support.answers import LOSES_ZERO, RIGHT, notebook, on_unknown_tool, unmet
 
 USES_TABLE = RIGHT.replace("return str(result)", 'return TABLE["show"](result)')

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
+from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import load_catalog
-from agent_drills.grading.finding.answers import find_answers
-from agent_drills.grading.finding.submission import read_submission
 from agent_drills.grading.mistakes import read_mistakes
+from agent_drills.grading.submission import read_submission
 from agent_drills.practice.bugs import Bug, bugs_of, finding_of
 from agent_drills.workspace.hunts import write_hunt
 from support.answers import LOSES_ZERO, RIGHT

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.practice import quiz
 from agent_drills.practice.bugs import Bug, bugs_of
 from agent_drills.practice.hunts import HuntSitting, choose_bug, past_hunts, remember

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.practice.records import Attempt, Clock
 from agent_drills.practice.sitting import Sitting
 from agent_drills.practice.store import Store

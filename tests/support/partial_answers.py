@@ -2,7 +2,7 @@
 
 import inspect
 
-from agent_drills.grading.finding.answers import answer_from_code
+from agent_drills.grading.answers import answer_from_code
 
 
 def assert_meets_only_its_levels(grader, challenge, classes):

@@ -7,12 +7,12 @@ from pathlib import Path
 from types import ModuleType
 
 from agent_drills.basics.threads import in_a_thread, side_by_side
+from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, find_answers
-from agent_drills.grading.finding.submission import UnreadableError, read_submission
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.paths import expand
 from agent_drills.grading.results import Result
+from agent_drills.grading.submission import UnreadableError, read_submission
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent_drills.basics.files import read_text
+from agent_drills.grading.answers import Answer, answer_from_code
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, answer_from_code
 from agent_drills.grading.finding.statements import Statement, statements_of
 from agent_drills.grading.finding.stubs import is_stub
-from agent_drills.grading.finding.submission import Cell
 from agent_drills.grading.mistakes import Edit, Mistake, read_mistakes, wrong_code
+from agent_drills.grading.submission import Cell
 
 __all__ = [
     "CORE_ONLY",

@@ -9,8 +9,8 @@ from agent_drills.authoring.findings import Fault, Finding, Remark
 from agent_drills.authoring.mutants import Mutant
 from agent_drills.basics.tables import Table, Text, read_table
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import answer_from_code
 from agent_drills.grading.grader import Grader
 
 LEAST_KILLED_PERCENT = 95

@@ -17,13 +17,13 @@ from agent_drills.authoring.samples import (
 )
 from agent_drills.basics.files import read_text
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import Answer, answer_from_code, reference_answer
 from agent_drills.grading.challenge import Challenge, Rule
-from agent_drills.grading.finding.answers import Answer, answer_from_code, reference_answer
 from agent_drills.grading.finding.compiler import compile_program
 from agent_drills.grading.finding.statements import Broken, Statement, parts_of
-from agent_drills.grading.finding.submission import Cell
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
+from agent_drills.grading.submission import Cell
 from agent_drills.packing import Receiver, pack
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from agent_drills.errors import DrillsError, MachineError
-from agent_drills.grading.finding.answers import Answer, answer_from_code, find_answers
-from agent_drills.grading.finding.submission import read_submission
+from agent_drills.grading.answers import Answer, answer_from_code, find_answers
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.submission import read_submission
 from agent_drills.practice.reports import verdict_text
 from agent_drills.views.wording import clock
 from agent_drills.workspace.editor import EditorFolder

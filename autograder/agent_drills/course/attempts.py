@@ -7,9 +7,9 @@ from pathlib import Path
 from agent_drills.course.downloads.download import HandIn, LeftOut
 from agent_drills.course.downloads.files import File, open_files
 from agent_drills.course.reader import Attempt, Reader
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.demos import without_demos
-from agent_drills.grading.finding.answers import Answer
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
 

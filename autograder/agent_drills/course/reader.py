@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from agent_drills.course.downloads.download import HandIn, LeftOut
 from agent_drills.course.downloads.files import File, open_inner_zip
+from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, find_answers
-from agent_drills.grading.finding.submission import UnreadableError, check_size, parse_submission
 from agent_drills.grading.results import Result
+from agent_drills.grading.submission import UnreadableError, check_size, parse_submission
 
 DEEPEST_ZIP = 3
 MOST_UNPACKED = 500_000_000

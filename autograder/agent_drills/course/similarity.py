@@ -17,8 +17,8 @@ from functools import cache
 from itertools import chain
 from textwrap import dedent
 
+from agent_drills.grading.answers import Answer, answer_from_code, reference_answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, answer_from_code, reference_answer
 
 LEAST_SHARE = 0.65
 """Of the shorter answer's traits, how many the other must have too."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent_drills.grading.finding.answers import Answer
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.results import Result, Ungraded
 
 Graded = tuple[Answer, Result | Ungraded]

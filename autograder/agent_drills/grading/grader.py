@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from agent_drills.errors import DrillsError, MachineError
+from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.demos import without_demos
-from agent_drills.grading.finding.answers import Answer, find_answers
-from agent_drills.grading.finding.submission import UnreadableError, read_submission
 from agent_drills.grading.passes import Passes, unchecked
 from agent_drills.grading.results import CheckResult, Result, Ungraded
 from agent_drills.grading.running.examination import CheckInfo
@@ -18,6 +17,7 @@ from agent_drills.grading.running.launchers import START_SECONDS, Forking, Launc
 from agent_drills.grading.running.limits import TimeLimit
 from agent_drills.grading.running.supervisor import supervise
 from agent_drills.grading.running.worker.job import Job
+from agent_drills.grading.submission import UnreadableError, read_submission
 
 DEFAULT_TIMEOUT = 1.0
 _PAUSES = (0.05, 0.5)

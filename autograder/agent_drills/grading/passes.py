@@ -8,7 +8,7 @@ passes even where the choice of statements was wrong.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from agent_drills.grading.finding.answers import Answer
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.results import Result, RuleResult, Status
 from agent_drills.grading.running.examination import CheckInfo, Examination, Pass
 from agent_drills.grading.running.launchers import Launcher

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from agent_drills.basics.threads import side_by_side
 from agent_drills.errors import DrillsError, MachineError
+from agent_drills.grading.answers import find_answers, reference_answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.demos import without_demos
-from agent_drills.grading.finding.answers import find_answers, reference_answer
 from agent_drills.grading.finding.folders import files_in
-from agent_drills.grading.finding.submission import UnreadableError, read_submission
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
+from agent_drills.grading.submission import UnreadableError, read_submission
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:

@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from agent_drills.grading.answers import BETWEEN_CELLS, Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import BETWEEN_CELLS, Answer
 from agent_drills.grading.results import Result
 from agent_drills.notebook import display, kernel, runs
 from agent_drills.notebook.widgets import PanelWidget

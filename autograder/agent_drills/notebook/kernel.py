@@ -9,9 +9,9 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Catalog, Challenge, load_catalog
-from agent_drills.grading.finding.answers import Answer
-from agent_drills.grading.finding.submission import read_submission
+from agent_drills.grading.submission import read_submission
 from agent_drills.notebook import runs
 from agent_drills.panel.base import answer_in
 from agent_drills.workspace.calls import call_in

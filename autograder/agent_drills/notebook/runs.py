@@ -12,7 +12,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo
 
-from agent_drills.grading.finding.submission import Cell, Submission
+from agent_drills.grading.submission import Cell, Submission
 
 
 @dataclass(frozen=True)

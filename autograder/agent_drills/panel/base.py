@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from agent_drills.errors import DrillsError, MachineError
+from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, find_answers
-from agent_drills.grading.finding.submission import Submission
+from agent_drills.grading.submission import Submission
 from agent_drills.panel.checker import checker
 from agent_drills.panel.html import verdict_html
 from agent_drills.panel.messages import Page, Reply, Request, Shown, View

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent_drills.grading.finding.submission import Submission, parse_submission
+from agent_drills.grading.submission import Submission, parse_submission
 from agent_drills.practice.records import Clock
 from agent_drills.workspace.again import Edit
 from agent_drills.workspace.notebooks import Notebook

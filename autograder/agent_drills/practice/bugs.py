@@ -9,8 +9,8 @@ from difflib import SequenceMatcher, unified_diff
 from functools import lru_cache
 
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import answer_from_code
 from agent_drills.grading.mistakes import read_mistakes, wrong_code
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer
 from agent_drills.grading.results import Result
 from agent_drills.practice.bugs import Bug, Finding, bugs_of, finding_of
 from agent_drills.practice.progress import Progress, Standing

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer
 from agent_drills.grading.results import Result
 from agent_drills.practice import mock
 from agent_drills.practice.bugs import challenge_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.finding.statements import Statement, statements_of
-from agent_drills.grading.finding.submission import Cell
+from agent_drills.grading.submission import Cell
 from agent_drills.practice import hunts, mock
 from agent_drills.practice.bugs import Bug
 from agent_drills.practice.progress import Progress

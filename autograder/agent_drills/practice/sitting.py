@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import CheckResult, Result, RuleResult
 from agent_drills.practice.bugs import Finding

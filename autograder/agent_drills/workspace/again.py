@@ -8,9 +8,9 @@ from pathlib import Path
 
 from agent_drills.basics.files import write_atomically
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import BETWEEN_CELLS, find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import BETWEEN_CELLS, find_answers
-from agent_drills.grading.finding.submission import Cell, Submission, read_submission
+from agent_drills.grading.submission import Cell, Submission, read_submission
 from agent_drills.practice.records import Attempt, Clock
 from agent_drills.practice.sitting import Sitting
 from agent_drills.practice.store import Store

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.dataclasses import dataclass
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.finding.submission import Submission, read_submission
+from agent_drills.grading.submission import Submission, read_submission
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Catalog, Challenge
-from agent_drills.grading.finding.answers import Answer
 from agent_drills.grading.grader import Grader
 from agent_drills.practice.bugs import challenge_of
 from agent_drills.practice.hunts import HuntSitting

@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.finding.submission import read_submission
+from agent_drills.grading.submission import read_submission
 from agent_drills.workspace.notebooks import FORMAT, KEY, Notebook, NotebookCell, digest
 
 

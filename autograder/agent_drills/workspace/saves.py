@@ -6,11 +6,11 @@ from pathlib import Path
 
 from watchfiles import watch
 
+from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.answers import Answer, find_answers
-from agent_drills.grading.finding.submission import UnreadableError, read_submission
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result
+from agent_drills.grading.submission import UnreadableError, read_submission
 from agent_drills.practice.sitting import Sitting
 from agent_drills.practice.store import Store
 

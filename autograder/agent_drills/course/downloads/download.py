@@ -15,7 +15,7 @@ from agent_drills.course.downloads.sites import CANVAS, CANVAS_QUIZ, MOODLE, SIT
 from agent_drills.course.people import are_strangers
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.submission import UnreadableError
+from agent_drills.grading.submission import UnreadableError
 
 RECEIPT = "the site's receipt"
 _MOST_DOWNLOADS = 60  # A folder with more entries than this is taken for a class.

@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from agent_drills.errors import DrillsError
 from agent_drills.grading.finding.folders import is_clone, why_left_out
-from agent_drills.grading.finding.submission import UnreadableError, check_size, is_submission_name
+from agent_drills.grading.submission import UnreadableError, check_size, is_submission_name
 
 MOST_FILES = 500_000
 MOST_FILES_IN_A_STUDENTS_ZIP = 50_000

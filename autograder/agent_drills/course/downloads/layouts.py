@@ -13,7 +13,7 @@ from agent_drills.course.downloads.sites import Label, Layout, is_a_students_fol
 from agent_drills.course.downloads.times import read_time
 from agent_drills.errors import DrillsError
 from agent_drills.grading.finding.folders import is_clone
-from agent_drills.grading.finding.submission import UnreadableError
+from agent_drills.grading.submission import UnreadableError
 
 _ENDING = re.compile(r"(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
 _NAMED_FOR_A_CLASS = re.compile(r"(submitted|submissions?|\bclass|students)$", re.IGNORECASE)

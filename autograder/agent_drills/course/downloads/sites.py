@@ -9,7 +9,7 @@ from datetime import datetime
 
 from agent_drills.course.downloads.files import File
 from agent_drills.course.downloads.times import read_time
-from agent_drills.grading.finding.submission import UnreadableError
+from agent_drills.grading.submission import UnreadableError
 
 CANVAS, CANVAS_QUIZ, MOODLE = "Canvas", "Canvas quiz", "Moodle"
 BLACKBOARD, BRIGHTSPACE = "Blackboard", "Brightspace"

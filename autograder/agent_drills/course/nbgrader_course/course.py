@@ -18,9 +18,9 @@ from sqlalchemy.exc import DatabaseError
 from agent_drills.course.nbgrader_course import ANSWER_CELL, CHECK_CELL
 from agent_drills.course.nbgrader_course.originals import folders_to_grade_by
 from agent_drills.errors import DrillsError
+from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import Catalog, Challenge, load_catalog
-from agent_drills.grading.finding.answers import find_answers
-from agent_drills.grading.finding.submission import Submission, UnreadableError, read_submission
+from agent_drills.grading.submission import Submission, UnreadableError, read_submission
 
 _NOT_RELEASED = "Run `nbgrader generate_assignment` in the course's folder first."
 

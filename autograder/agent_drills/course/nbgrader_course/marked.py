@@ -14,8 +14,8 @@ from agent_drills.course.attempts import Work
 from agent_drills.course.nbgrader_course import ANSWER_CELL, CHECK_CELL
 from agent_drills.course.nbgrader_course.course import Released, grade_id
 from agent_drills.course.rounding import exact, rounded, share_met
-from agent_drills.grading.finding.submission import LARGEST_FILE, MOST_CELLS
 from agent_drills.grading.results import Result
+from agent_drills.grading.submission import LARGEST_FILE, MOST_CELLS
 from agent_drills.views.html import render_html, stylesheet
 from agent_drills.views.text import render_plain
 from agent_drills.workspace.notebooks import POINTS, notebook_text

@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from agent_drills.grading.finding.statements import Broken, Part, Statement
 from agent_drills.grading.finding.stubs import is_stub
-from agent_drills.grading.finding.submission import MOST_CODE, Submission
+from agent_drills.grading.submission import MOST_CODE, Submission
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _BINDING = re.compile(r"^(?:class|def|async def|import) +(\w+)|^(\w+) *[:=]", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from agent_drills.grading.finding.statements import Statement
-from agent_drills.grading.running.program import Program, Step
+from agent_drills.grading.program import Program, Step
 
 
 def compile_program(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from agent_drills.grading.finding.submission import is_submission_name
+from agent_drills.grading.submission import is_submission_name
 
 _CLONE_PACKAGES = {
     "solutions": "agent_drills_solutions",

@@ -13,10 +13,10 @@ from types import CodeType
 from typing import Literal
 
 from agent_drills.grading.finding.magics import Magics
-from agent_drills.grading.finding.submission import Cell
 from agent_drills.grading.finding.usage import has_import, names_in
+from agent_drills.grading.program import FILENAME_PREFIX, filename_of
 from agent_drills.grading.results import Location
-from agent_drills.grading.running.program import FILENAME_PREFIX, filename_of
+from agent_drills.grading.submission import Cell
 
 Within = Literal["cell", "main", "file"]
 """Directly in a cell, under `if __name__ == "__main__":`, or in a `%%writefile` cell's module."""

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from agent_drills.basics.text import cut, printable
 from agent_drills.errors import MachineError
+from agent_drills.grading.program import MODULE_NAMES, Program
 from agent_drills.grading.results import CheckResult, Failure, Location, Outcome
 from agent_drills.grading.running.launchers import START_SECONDS, Launcher
 from agent_drills.grading.running.limits import TimeLimit
-from agent_drills.grading.running.program import MODULE_NAMES, Program
 from agent_drills.grading.running.supervisor import Ending, supervise
 from agent_drills.grading.running.worker.job import Job
 

@@ -10,7 +10,7 @@ from types import FrameType, ModuleType
 import pytest
 
 from agent_drills.basics.text import cut
-from agent_drills.grading.running.program import FILENAME_PREFIX, MODULE_NAMES
+from agent_drills.grading.program import FILENAME_PREFIX, MODULE_NAMES
 from agent_drills.grading.running.transcript import CheckFailed, recent_calls
 
 LONGEST_MESSAGE = 600

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from time import process_time, sleep
 from types import ModuleType
 
-from agent_drills.grading.running.program import new_module, run_step, show_in_tracebacks
+from agent_drills.grading.program import new_module, run_step, show_in_tracebacks
 from agent_drills.grading.running.worker.explanations import TooSlowError
 from agent_drills.grading.running.worker.job import Job
 from agent_drills.grading.running.worker.snapshot import Snapshot

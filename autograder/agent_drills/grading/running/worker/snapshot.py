@@ -15,7 +15,7 @@ from types import (
 )
 from typing import Any
 
-from agent_drills.grading.running.program import FILENAME_PREFIX
+from agent_drills.grading.program import FILENAME_PREFIX
 
 MOST_VALUES = 2000
 _CONSTANT = (str, bytes, int, float, bool, complex, range, object, NoneType, re.Pattern)

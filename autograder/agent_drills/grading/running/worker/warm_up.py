@@ -7,7 +7,7 @@ import inspect
 import sys
 from pathlib import Path
 
-from agent_drills.grading.running.program import load_module
+from agent_drills.grading.program import load_module
 
 _OFTEN_IMPORTED = (
     *("copy", "decimal", "fractions", "heapq", "logging", "queue", "secrets", "statistics"),

@@ -12,9 +12,9 @@ from agent_drills.grading.finding.compiler import compile_program, imports_the_g
 from agent_drills.grading.finding.dependencies import assigned_into, needed_statements
 from agent_drills.grading.finding.statements import Part, Statement, parts_of, statements_of
 from agent_drills.grading.finding.stubs import has_own_code, is_stub
-from agent_drills.grading.finding.submission import Cell, Submission
+from agent_drills.grading.program import Program
 from agent_drills.grading.results import Location
-from agent_drills.grading.running.program import Program
+from agent_drills.grading.submission import Cell, Submission
 
 BETWEEN_CELLS = "\n\n# %%\n"
 """Editors know this mark, and a file with it is read as those cells."""
