@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent_drills_solutions.agents.sources.documents import Documents
+from agent_drills.agents.sources.documents import Documents
 
 SIZE = 9_900_000
 WORDS = [f"word{number}" for number in range(20_000)]

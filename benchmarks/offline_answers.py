@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from agent_drills_solutions.agents.assistant.conversation import Assistant
-from agent_drills_solutions.agents.assistant.skills import SKILLS
-from agent_drills_solutions.agents.models import open_model
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources.documents import Documents
+from agent_drills.agents.assistant.conversation import Assistant
+from agent_drills.agents.assistant.skills import SKILLS
+from agent_drills.agents.models import open_model
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources.documents import Documents
 
 LONGEST_REPLY = 700
 HALVES = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}

@@ -1,1 +1,1 @@
-"""The reference solutions, one module for each challenge, and the agents made of them."""
+"""The reference solutions, one module for each challenge."""

@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from agent_drills_solutions.agents.errors import AgentError, ModelError, ModelTimeout
-from agent_drills_solutions.agents.model import Request, ToolSpec, Usage, assistant_message
-from agent_drills_solutions.agents.models import notice_for, open_model
+from agent_drills.agents.errors import AgentError, ModelError, ModelTimeout
+from agent_drills.agents.model import Request, ToolSpec, Usage, assistant_message
+from agent_drills.agents.models import notice_for, open_model
 from support.loopback import Response
 from support.model_servers import ALL_WIRES, WIRES, Fail, Hang, Say, serve
 

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
+from agent_drills.agents.assistant import PARTS
 from agent_drills.cli import main
-from agent_drills_solutions.agents.assistant import PARTS
 from support.model_servers import Fail, Say, serve
 
 

@@ -8,15 +8,15 @@ from types import ModuleType, SimpleNamespace
 
 import pytest
 
+from agent_drills.agents.assistant import CHALLENGES, PARTS
+from agent_drills.agents.assistant.conversation import Assistant
+from agent_drills.agents.assistant.skills import SKILLS
+from agent_drills.agents.errors import AgentError, PartFailed, SourceUnavailable
+from agent_drills.agents.models import open_model
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.search import Hit
 from agent_drills.grading.challenge import load_catalog
-from agent_drills_solutions.agents.assistant import CHALLENGES, PARTS
-from agent_drills_solutions.agents.assistant.conversation import Assistant
-from agent_drills_solutions.agents.assistant.skills import SKILLS
-from agent_drills_solutions.agents.errors import AgentError, PartFailed, SourceUnavailable
-from agent_drills_solutions.agents.models import open_model
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources.documents import Documents
-from agent_drills_solutions.agents.sources.search import Hit
 from support.model_servers import ALL_WIRES, Fail, Say, serve
 
 CATALOG = load_catalog()

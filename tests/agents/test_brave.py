@@ -4,10 +4,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from agent_drills_solutions.agents.errors import SourceError, SourceUnavailable
-from agent_drills_solutions.agents.sources.brave import BraveSearch, web_or_documents
-from agent_drills_solutions.agents.sources.documents import Documents
-from agent_drills_solutions.agents.sources.search import Hit
+from agent_drills.agents.errors import SourceError, SourceUnavailable
+from agent_drills.agents.sources.brave import BraveSearch, web_or_documents
+from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.search import Hit
 from support.loopback import Response, loopback
 
 

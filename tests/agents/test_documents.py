@@ -8,12 +8,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from agent_drills_solutions.agents.errors import AgentError, SourceError
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources import formats, passages
-from agent_drills_solutions.agents.sources import index as indexing
-from agent_drills_solutions.agents.sources.documents import Documents
-from agent_drills_solutions.agents.sources.search import Hit, format_hits, parse_hits
+from agent_drills.agents.errors import AgentError, SourceError
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources import formats, passages
+from agent_drills.agents.sources import index as indexing
+from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.search import Hit, format_hits, parse_hits
 from agent_drills_solutions.c17_chunker import cut_into_passages
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

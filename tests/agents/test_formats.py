@@ -9,10 +9,10 @@ import pytest
 from docx.oxml import OxmlElement
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from agent_drills_solutions.agents.errors import SourceError
-from agent_drills_solutions.agents.sources.documents import Documents
-from agent_drills_solutions.agents.sources.passages import passages, read_document
-from agent_drills_solutions.agents.sources.search import Hit
+from agent_drills.agents.errors import SourceError
+from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.passages import passages, read_document
+from agent_drills.agents.sources.search import Hit
 
 
 def write_pdf(path, *pages, password=None):

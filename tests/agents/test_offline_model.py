@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_drills_solutions.agents.model import Request, ToolSpec
-from agent_drills_solutions.agents.models import open_model
-from agent_drills_solutions.agents.models.offline import (
+from agent_drills.agents.model import Request, ToolSpec
+from agent_drills.agents.models import open_model
+from agent_drills.agents.models.offline import (
     join_once,
     quote_results,
     standalone_questions,
 )
-from agent_drills_solutions.agents.sources.search import Hit, format_hits
-from agent_drills_solutions.agents.words import arithmetic_in, sentences
+from agent_drills.agents.sources.search import Hit, format_hits
+from agent_drills.agents.words import arithmetic_in, sentences
 
 
 @pytest.mark.parametrize(

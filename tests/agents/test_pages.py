@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from agent_drills_solutions.agents.errors import SourceError, SourceUnavailable
-from agent_drills_solutions.agents.sources.pages import MAX_BYTES, MAX_REDIRECTS
+from agent_drills.agents.errors import SourceError, SourceUnavailable
+from agent_drills.agents.sources.pages import MAX_BYTES, MAX_REDIRECTS
 from support.loopback import Response
 from support.web import PUBLIC, article, pretend_web, redirect
 

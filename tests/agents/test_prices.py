@@ -2,9 +2,9 @@
 
 import pytest
 
-from agent_drills_solutions.agents.errors import AgentError
-from agent_drills_solutions.agents.model import Usage
-from agent_drills_solutions.agents.prices import cost_cents, format_cost
+from agent_drills.agents.errors import AgentError
+from agent_drills.agents.model import Usage
+from agent_drills.agents.prices import cost_cents, format_cost
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from agent_drills_solutions.agents.errors import AgentError, ModelError, SourceUnavailable
-from agent_drills_solutions.agents.model import Request
-from agent_drills_solutions.agents.models import open_model
-from agent_drills_solutions.agents.sources.brave import BraveSearch
+from agent_drills.agents.errors import AgentError, ModelError, SourceUnavailable
+from agent_drills.agents.model import Request
+from agent_drills.agents.models import open_model
+from agent_drills.agents.sources.brave import BraveSearch
 from support.loopback import Response, loopback
 from support.model_servers import WIRES, Say, serve
 

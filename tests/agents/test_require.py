@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from agent_drills_solutions.agents.errors import AgentError, require
-from agent_drills_solutions.agents.research import NEEDS
+from agent_drills.agents.errors import AgentError, require
+from agent_drills.agents.research import NEEDS
 
 
 def told(monkeypatch, module, marker, *needs):

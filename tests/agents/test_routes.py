@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from agent_drills_solutions.agents.assistant.conversation import Assistant
-from agent_drills_solutions.agents.assistant.routes import open_embeddings
-from agent_drills_solutions.agents.assistant.skills import SKILLS
-from agent_drills_solutions.agents.models import open_model
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources.documents import Documents
+from agent_drills.agents.assistant.conversation import Assistant
+from agent_drills.agents.assistant.routes import open_embeddings
+from agent_drills.agents.assistant.skills import SKILLS
+from agent_drills.agents.models import open_model
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources.documents import Documents
 
 MESSAGES = {
     "tools": [

@@ -26,6 +26,5 @@ def test_links_lead_somewhere(page):
 def test_the_map_matches_the_folders():
     page = (PROJECT / "docs" / "architecture.md").read_text(encoding="utf-8")
     drawn = set(re.findall(r"(\w+)/", "".join(re.findall(r"(?s)```text\n(.*?)```", page))))
-    roots = ("autograder/agent_drills", "solutions/agent_drills_solutions/agents")
-    packages = (path.parent for root in roots for path in (PROJECT / root).glob("*/**/__init__.py"))
+    packages = (path.parent for path in PROJECT.glob("autograder/agent_drills/*/**/__init__.py"))
     assert drawn == {package.name for package in packages}

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from agent_drills.agents.research.agent import Researcher
+from agent_drills.agents.research.equipment import equip
+from agent_drills.agents.research.storage.home import open_home
 from agent_drills.cli import main
-from agent_drills_solutions.agents.research.agent import Researcher
-from agent_drills_solutions.agents.research.equipment import equip
-from agent_drills_solutions.agents.research.storage.home import open_home
 
 
 @pytest.fixture

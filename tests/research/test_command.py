@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from agent_drills_solutions.agents import errors
-from agent_drills_solutions.agents.sources import index as indexing
+from agent_drills.agents import errors
+from agent_drills.agents.sources import index as indexing
 from support.research import CHURN, UPTIME
 
 WELL = "How deep is the Avocet well?"

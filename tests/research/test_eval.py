@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.research.evals.cases import load_cases
+from agent_drills.agents.research.evals.evaluation import evaluate
+from agent_drills.agents.research.nodes import claims
+from agent_drills.agents.research.offline import SKILLS
+from agent_drills.agents.research.storage import memory
+from agent_drills.agents.sources.documents import Documents
 from agent_drills_solutions import c13_citation_verifier, c14_permissioned_tools
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.research.evals.cases import load_cases
-from agent_drills_solutions.agents.research.evals.evaluation import evaluate
-from agent_drills_solutions.agents.research.nodes import claims
-from agent_drills_solutions.agents.research.offline import SKILLS
-from agent_drills_solutions.agents.research.storage import memory
-from agent_drills_solutions.agents.sources.documents import Documents
 from support.research import Recording, text_of
 
 CASES = load_cases([])

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from agent_drills_solutions.agents.research.storage import runs
-from agent_drills_solutions.agents.research.storage.home import connect, open_home
-from agent_drills_solutions.agents.research.storage.runs import Settings
-from agent_drills_solutions.agents.research.views.timeline import timeline
+from agent_drills.agents.research.storage import runs
+from agent_drills.agents.research.storage.home import connect, open_home
+from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.research.views.timeline import timeline
 from support.research import BOTH
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from agent_drills_solutions.agents.research.storage import memory
-from agent_drills_solutions.agents.research.storage.memory import Lesson
-from agent_drills_solutions.agents.research.storage.runs import Settings
+from agent_drills.agents.research.storage import memory
+from agent_drills.agents.research.storage.memory import Lesson
+from agent_drills.agents.research.storage.runs import Settings
 from support.research import BOTH, CHURN, UPTIME, Child, Recording, text_of
 
 

@@ -9,14 +9,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.research import PART_IDS
+from agent_drills.agents.research.agent import Researcher
+from agent_drills.agents.research.evals.cases import load_cases
+from agent_drills.agents.research.evals.evaluation import evaluate
+from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.sources.documents import Documents
 from agent_drills.grading.challenge import load_catalog
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.research import PART_IDS
-from agent_drills_solutions.agents.research.agent import Researcher
-from agent_drills_solutions.agents.research.evals.cases import load_cases
-from agent_drills_solutions.agents.research.evals.evaluation import evaluate
-from agent_drills_solutions.agents.research.storage.runs import Settings
-from agent_drills_solutions.agents.sources.documents import Documents
 from support.research import BOTH, CHURN, Recording
 
 STEMS = {challenge.id: challenge.folder.name for challenge in load_catalog().select(PART_IDS)}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from agent_drills_solutions.agents.research.nodes.passages import source_id
+from agent_drills.agents.research.nodes.passages import source_id
 from support.model_servers import ALL_WIRES, WIRES, Fail, Say, serve
 from support.research import CHURN
 

@@ -1,9 +1,9 @@
 """A step always ends in a finding, and one that goes wrong spoils no other."""
 
-from agent_drills_solutions.agents.errors import ModelError
-from agent_drills_solutions.agents.research.nodes.passages import MAX_CHARACTERS, source_id
-from agent_drills_solutions.agents.research.offline import SKILLS
-from agent_drills_solutions.agents.research.storage.runs import Settings
+from agent_drills.agents.errors import ModelError
+from agent_drills.agents.research.nodes.passages import MAX_CHARACTERS, source_id
+from agent_drills.agents.research.offline import SKILLS
+from agent_drills.agents.research.storage.runs import Settings
 from support.research import BOTH, CHURN, UPTIME, Recording, calling, goal_of, plan_of, text_of
 
 ONE_STEP = plan_of(("s1", CHURN))

@@ -10,9 +10,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from agent_drills.agents.notebook.research import ResearchTour
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.research.graph import build_graph
-from agent_drills_solutions.agents.research.storage.runs import Settings
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.research.graph import build_graph
+from agent_drills.agents.research.storage.runs import Settings
 from agent_drills_solutions.c15_approval_graph import ReportActions, build_approval_graph
 from support.research import CHURN, Recording
 

@@ -219,7 +219,7 @@ def _in_place_of_openai(port):
     with (
         patch.dict("os.environ", OPENAI_API_KEY="made-up-key"),
         patch(
-            "agent_drills_solutions.agents.models.openai_model.open_client",
+            "agent_drills.agents.models.openai_model.open_client",
             lambda url: httpx2.Client(transport=_ToLoopback(port)),
         ),
     ):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
+from agent_drills.agents.model import assistant_message
+from agent_drills.agents.models.offline import OfflineModel
+from agent_drills.agents.research.offline import SKILLS
 from agent_drills.cli import main
-from agent_drills_solutions.agents.model import assistant_message
-from agent_drills_solutions.agents.models.offline import OfflineModel
-from agent_drills_solutions.agents.research.offline import SKILLS
 
 CHURN = "Why did enterprise churn rise in Q3?"
 UPTIME = "What uptime does Nimbus Vault claim?"
@@ -79,7 +79,7 @@ def _processes():
             "psutil",
             "agent_drills.agents.terminal.research",
             "agent_drills.agents.terminal.research_display",
-            "agent_drills_solutions.agents.research.agent",
+            "agent_drills.agents.research.agent",
         ]
     )
     return context

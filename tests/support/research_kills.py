@@ -12,9 +12,9 @@ from pathlib import Path
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from agent_drills_solutions.agents.models.offline import OfflineModel
-from agent_drills_solutions.agents.research.offline import SKILLS
-from agent_drills_solutions.agents.research.storage.trace import Trace
+from agent_drills.agents.models.offline import OfflineModel
+from agent_drills.agents.research.offline import SKILLS
+from agent_drills.agents.research.storage.trace import Trace
 from support.research import CHURN, PATIENCE, die, goal_of
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
-from agent_drills_solutions.agents.sources.pages import PageReader
+from agent_drills.agents.sources.pages import PageReader
 from support.loopback import Response, loopback
 
 # Never dialled. It has to pass for public, which the ranges kept for examples do not.

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_drills_solutions.agents.tool_agent.loop import PARTS
+from agent_drills.agents.tool_agent.loop import PARTS
 from support.model_servers import WIRES, Fail, Say, serve
 from support.tool_agent import finalize, run_agent, run_as_json, sum_up, texts
 

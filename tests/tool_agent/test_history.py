@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from agent_drills_solutions.agents.tool_agent.prompts import NUDGE
+from agent_drills.agents.tool_agent.prompts import NUDGE
 from support.model_servers import WIRES, Fail, Say, serve
 from support.tool_agent import finalize, outline, run_agent, run_as_json, sum_up, texts
 

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent_drills_solutions.agents.model import Reply, assistant_message
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources import SEARCH_PARTS
-from agent_drills_solutions.agents.sources.pages import PageReader
-from agent_drills_solutions.agents.tool_agent.limits import Limits
-from agent_drills_solutions.agents.tool_agent.loop import PARTS, ToolAgent
-from agent_drills_solutions.agents.tool_agent.prompts import NUDGE
-from agent_drills_solutions.agents.tool_agent.tools import Toolbox
+from agent_drills.agents.model import Reply, assistant_message
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources import SEARCH_PARTS
+from agent_drills.agents.sources.pages import PageReader
+from agent_drills.agents.tool_agent.limits import Limits
+from agent_drills.agents.tool_agent.loop import PARTS, ToolAgent
+from agent_drills.agents.tool_agent.prompts import NUDGE
+from agent_drills.agents.tool_agent.tools import Toolbox
 
 LOOP_PARTS = [part for part in PARTS if part not in SEARCH_PARTS]
 

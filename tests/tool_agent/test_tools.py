@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.sources.pages import PageReader
-from agent_drills_solutions.agents.tool_agent.tools import Toolbox
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.sources.pages import PageReader
+from agent_drills.agents.tool_agent.tools import Toolbox
 from support.loopback import Response, loopback
 from support.model_servers import WIRES, Say, serve
 from support.tool_agent import finalize, run_as_json, sum_up, texts

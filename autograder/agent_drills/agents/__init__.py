@@ -1,1 +1,1 @@
-"""The front ends of the three agents. The agents are in `agent_drills_solutions.agents`."""
+"""Three working agents, made of the references or of a learner's answers."""

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.steps import Step
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.steps import Step
 
 if TYPE_CHECKING:
-    from agent_drills_solutions.agents.assistant.conversation import Assistant
-    from agent_drills_solutions.agents.research.agent import Researcher
-    from agent_drills_solutions.agents.research.storage.home import Home
-    from agent_drills_solutions.agents.research.storage.runs import Settings
+    from agent_drills.agents.assistant.conversation import Assistant
+    from agent_drills.agents.research.agent import Researcher
+    from agent_drills.agents.research.storage.home import Home
+    from agent_drills.agents.research.storage.runs import Settings
 
 
 class Screen(Protocol):
@@ -42,7 +42,7 @@ class Choices:
 
     def for_research(self, scope: str, allow_hosts: Sequence[str] = ()) -> Settings:
         """As a run stores them, with absolute paths."""
-        from agent_drills_solutions.agents.research.storage.runs import Settings
+        from agent_drills.agents.research.storage.runs import Settings
 
         docs = str(self.docs.resolve()) if self.docs else None
         mine = [str(path.resolve()) for path in self.mine]
@@ -51,7 +51,7 @@ class Choices:
 
 def choose_parts(choices: Choices, challenge_ids: Sequence[str], screen: Screen) -> Parts:
     """The learner's answers that meet their core rules. `screen` hears which those are."""
-    from agent_drills_solutions.agents.models import notice_for
+    from agent_drills.agents.models import notice_for
 
     parts = Parts()
     if choices.mine:
@@ -71,12 +71,12 @@ def choose_parts(choices: Choices, challenge_ids: Sequence[str], screen: Screen)
 
 
 def open_assistant(choices: Choices, embeddings: str, screen: Screen) -> Assistant:
-    from agent_drills_solutions.agents.assistant import PARTS
-    from agent_drills_solutions.agents.assistant.conversation import Assistant
-    from agent_drills_solutions.agents.assistant.routes import open_embeddings
-    from agent_drills_solutions.agents.assistant.skills import SKILLS
-    from agent_drills_solutions.agents.models import open_model
-    from agent_drills_solutions.agents.sources.documents import Documents
+    from agent_drills.agents.assistant import PARTS
+    from agent_drills.agents.assistant.conversation import Assistant
+    from agent_drills.agents.assistant.routes import open_embeddings
+    from agent_drills.agents.assistant.skills import SKILLS
+    from agent_drills.agents.models import open_model
+    from agent_drills.agents.sources.documents import Documents
 
     model = open_model(choices.model, choices.base_url, SKILLS)
     embed = open_embeddings(embeddings)
@@ -89,8 +89,8 @@ def open_assistant(choices: Choices, embeddings: str, screen: Screen) -> Assista
 
 def open_researcher(home: Home, settings: Settings, screen: Screen) -> Researcher:
     """For a new run or a stored one, whose answers may have been moved since it started."""
-    from agent_drills_solutions.agents.research import PART_IDS
-    from agent_drills_solutions.agents.research.agent import Researcher
+    from agent_drills.agents.research import PART_IDS
+    from agent_drills.agents.research.agent import Researcher
 
     mine = []
     for path in map(Path, settings.mine):

@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from agent_drills.agents.mine import load_mine
+from agent_drills.agents.parts import Parts
 from agent_drills.grading.challenge import load_catalog
-from agent_drills_solutions.agents.parts import Parts
 from agent_drills_solutions.c23_mcp_server import McpTool, McpToolServer, serve_stdio
 
 

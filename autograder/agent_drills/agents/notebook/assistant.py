@@ -7,12 +7,12 @@ import anywidget
 import traitlets
 
 from agent_drills.agents.assembly import open_assistant
+from agent_drills.agents.assistant import CHALLENGES
+from agent_drills.agents.assistant.conversation import Assistant
 from agent_drills.agents.notebook.screen import FILES, Notes, choices_from, script
+from agent_drills.agents.sources import SEARCH_PARTS
 from agent_drills.errors import DrillsError
 from agent_drills.views.html import stylesheet, templates
-from agent_drills_solutions.agents.assistant import CHALLENGES
-from agent_drills_solutions.agents.assistant.conversation import Assistant
-from agent_drills_solutions.agents.sources import SEARCH_PARTS
 
 # For the bundled documents: one for each route, and one for the calculator.
 _SUGGESTIONS = (

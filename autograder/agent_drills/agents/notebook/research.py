@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent_drills.agents.errors import AgentError, require
 from agent_drills.agents.notebook.research_views import ApprovalPanel, View
 from agent_drills.agents.notebook.screen import choices_from
+from agent_drills.agents.research import DEFAULT_HOME, NEEDS
 from agent_drills.errors import DrillsError
-from agent_drills_solutions.agents.errors import AgentError, require
-from agent_drills_solutions.agents.research import DEFAULT_HOME, NEEDS
 
 if TYPE_CHECKING:
     from agent_drills.agents.notebook.research_desk import Desk

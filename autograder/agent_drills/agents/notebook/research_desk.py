@@ -5,19 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from agent_drills.agents.assembly import Choices, choose_parts, open_researcher
+from agent_drills.agents.errors import AgentError
+from agent_drills.agents.models import notice_for
 from agent_drills.agents.notebook.research_views import ApprovalPanel, View
 from agent_drills.agents.notebook.screen import Notes, Printer
+from agent_drills.agents.research import PART_IDS
+from agent_drills.agents.research.agent import Researcher, RunInterrupted
+from agent_drills.agents.research.storage import audit, runs
+from agent_drills.agents.research.storage.home import Home, open_home
+from agent_drills.agents.research.storage.runs import Run
+from agent_drills.agents.research.views import summary
+from agent_drills.agents.research.views.timeline import timeline
+from agent_drills.agents.sources import SEARCH_PARTS
 from agent_drills.errors import DrillsError
-from agent_drills_solutions.agents.errors import AgentError
-from agent_drills_solutions.agents.models import notice_for
-from agent_drills_solutions.agents.research import PART_IDS
-from agent_drills_solutions.agents.research.agent import Researcher, RunInterrupted
-from agent_drills_solutions.agents.research.storage import audit, runs
-from agent_drills_solutions.agents.research.storage.home import Home, open_home
-from agent_drills_solutions.agents.research.storage.runs import Run
-from agent_drills_solutions.agents.research.views import summary
-from agent_drills_solutions.agents.research.views.timeline import timeline
-from agent_drills_solutions.agents.sources import SEARCH_PARTS
 
 _NOT_DRAWN = (*SEARCH_PARTS, "structured-output")
 

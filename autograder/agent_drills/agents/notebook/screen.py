@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agent_drills.agents.assembly import Choices
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.steps import Step
 from agent_drills.basics.text import one_line
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.steps import Step
 
 FILES = Path(__file__).with_name("templates")
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import click
 
 from agent_drills.agents.assembly import Choices, choose_parts
+from agent_drills.agents.errors import ModelError, require
 from agent_drills.agents.terminal.options import agent_options, one_line_errors
+from agent_drills.agents.tool_agent.limits import Limits, Run
 from agent_drills.errors import DrillsError
-from agent_drills_solutions.agents.errors import ModelError, require
-from agent_drills_solutions.agents.tool_agent.limits import Limits, Run
 
 if TYPE_CHECKING:
-    from agent_drills_solutions.agents.tool_agent.tools import OutsideTool
+    from agent_drills.agents.tool_agent.tools import OutsideTool
 
 _COUNT = click.IntRange(min=0)
 
@@ -88,16 +88,16 @@ def agent(
     It searches the web if BRAVE_API_KEY is set, and else the documents. A run that meets a limit
     says which, prints what it has, and exits with 1.
     """
+    from agent_drills.agents.model import Usage
+    from agent_drills.agents.models import open_model
+    from agent_drills.agents.prices import cost_cents
+    from agent_drills.agents.sources.brave import web_or_documents
+    from agent_drills.agents.sources.pages import PageReader
     from agent_drills.agents.terminal.agent_report import report_comparison, report_run
     from agent_drills.agents.terminal.display import Display
-    from agent_drills_solutions.agents.model import Usage
-    from agent_drills_solutions.agents.models import open_model
-    from agent_drills_solutions.agents.prices import cost_cents
-    from agent_drills_solutions.agents.sources.brave import web_or_documents
-    from agent_drills_solutions.agents.sources.pages import PageReader
-    from agent_drills_solutions.agents.tool_agent.loop import PARTS, ToolAgent
-    from agent_drills_solutions.agents.tool_agent.offline import SKILLS
-    from agent_drills_solutions.agents.tool_agent.tools import Toolbox
+    from agent_drills.agents.tool_agent.loop import PARTS, ToolAgent
+    from agent_drills.agents.tool_agent.offline import SKILLS
+    from agent_drills.agents.tool_agent.tools import Toolbox
 
     if not task.strip():
         raise DrillsError('The task is empty. Try: drills agent "Why did churn rise in Q3?"')
@@ -142,7 +142,7 @@ def agent(
 
 def _mcp_tools(command: str) -> "AbstractContextManager[list[OutsideTool]]":
     require("mcp")
-    from agent_drills_solutions.agents.tool_agent.mcp_tools import open_mcp_tools
+    from agent_drills.agents.tool_agent.mcp_tools import open_mcp_tools
 
     is_module = command.endswith(".py") and not shutil.which(command)  # Else it is a program.
     if (is_module or command.endswith(".ipynb")) and Path(command).is_file():

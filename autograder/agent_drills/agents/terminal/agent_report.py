@@ -5,9 +5,9 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from agent_drills.agents.prices import cost_cents, format_cost
 from agent_drills.agents.terminal.display import Display, plain
-from agent_drills_solutions.agents.prices import cost_cents, format_cost
-from agent_drills_solutions.agents.tool_agent.limits import LIMIT_NAMES, Run
+from agent_drills.agents.tool_agent.limits import LIMIT_NAMES, Run
 
 _MODEL_REASONS = {"max_tokens": "its reply was cut off", "refusal": "it refused"}
 

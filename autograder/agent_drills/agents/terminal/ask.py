@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from agent_drills.agents.assembly import Choices, open_assistant
+from agent_drills.agents.assistant import PARTS
 from agent_drills.agents.terminal.options import agent_options, one_line_errors
 from agent_drills.errors import DrillsError
-from agent_drills_solutions.agents.assistant import PARTS
 
 
 @click.command(short_help="Ask the assistant that the first eight challenges make.")

@@ -9,9 +9,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from agent_drills.agents.parts import Parts
+from agent_drills.agents.steps import Step
 from agent_drills.basics.text import one_line, printable
-from agent_drills_solutions.agents.parts import Parts
-from agent_drills_solutions.agents.steps import Step
 
 _LABEL_WIDTH = 11
 _DETAIL_LENGTH = 160

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from agent_drills_solutions.agents.errors import ModelError
+from agent_drills.agents.errors import ModelError
 
 model_option = click.option(
     "--model",

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from agent_drills.agents.assembly import Choices, choose_parts, open_researcher
+from agent_drills.agents.errors import require
+from agent_drills.agents.research import DEFAULT_HOME, NEEDS, PART_IDS
 from agent_drills.agents.terminal.options import agent_options, json_option, one_line_errors
-from agent_drills_solutions.agents.errors import require
-from agent_drills_solutions.agents.research import DEFAULT_HOME, NEEDS, PART_IDS
 
 if TYPE_CHECKING:
+    from agent_drills.agents.research.agent import Researcher
+    from agent_drills.agents.research.storage.runs import Run, Settings
     from agent_drills.agents.terminal.research_display import ResearchDisplay
-    from agent_drills_solutions.agents.research.agent import Researcher
-    from agent_drills_solutions.agents.research.storage.runs import Run, Settings
 
 Outcome = TypeVar("Outcome")
 
@@ -143,12 +143,12 @@ def run_eval(
         require(*NEEDS)
         from tempfile import TemporaryDirectory
 
+        from agent_drills.agents.models import open_model
+        from agent_drills.agents.research.evals.cases import load_cases
+        from agent_drills.agents.research.evals.evaluation import evaluate
+        from agent_drills.agents.research.offline import SKILLS
+        from agent_drills.agents.sources.documents import Documents
         from agent_drills.agents.terminal.research_eval_display import EvalDisplay
-        from agent_drills_solutions.agents.models import open_model
-        from agent_drills_solutions.agents.research.evals.cases import load_cases
-        from agent_drills_solutions.agents.research.evals.evaluation import evaluate
-        from agent_drills_solutions.agents.research.offline import SKILLS
-        from agent_drills_solutions.agents.sources.documents import Documents
 
         display = EvalDisplay(as_json)
         with display.only_json_on_stdout():
@@ -170,7 +170,7 @@ def run_eval(
 
 def _decide(run_id: str, approved: bool, actor: str | None, as_json: bool, folder: Path) -> None:
     with _display(folder, as_json) as display:
-        from agent_drills_solutions.agents.research.storage.audit import login_name
+        from agent_drills.agents.research.storage.audit import login_name
 
         name = login_name() if actor is None else actor
         settings = display.find(run_id).settings
@@ -181,8 +181,8 @@ def _decide(run_id: str, approved: bool, actor: str | None, as_json: bool, folde
 def _display(folder: Path, as_json: bool, create: bool = False) -> Iterator[ResearchDisplay]:
     with one_line_errors():
         require(*NEEDS)
+        from agent_drills.agents.research.storage.home import open_home
         from agent_drills.agents.terminal.research_display import ResearchDisplay
-        from agent_drills_solutions.agents.research.storage.home import open_home
 
         with open_home(folder, create) as home:
             yield ResearchDisplay(as_json, home, None if folder == DEFAULT_HOME else folder)

@@ -11,15 +11,15 @@ from pathlib import Path
 from rich.console import JustifyMethod, RenderableType
 from rich.table import Table
 
+from agent_drills.agents.models.offline import NOTICE
+from agent_drills.agents.research.storage import audit, runs
+from agent_drills.agents.research.storage.home import Home
+from agent_drills.agents.research.storage.runs import Run
+from agent_drills.agents.research.views import summary
+from agent_drills.agents.research.views.timeline import Bar, timeline
+from agent_drills.agents.steps import Step
 from agent_drills.agents.terminal.display import Display, plain
 from agent_drills.basics.text import one_line
-from agent_drills_solutions.agents.models.offline import NOTICE
-from agent_drills_solutions.agents.research.storage import audit, runs
-from agent_drills_solutions.agents.research.storage.home import Home
-from agent_drills_solutions.agents.research.storage.runs import Run
-from agent_drills_solutions.agents.research.views import summary
-from agent_drills_solutions.agents.research.views.timeline import Bar, timeline
-from agent_drills_solutions.agents.steps import Step
 
 _BAR_CELLS = 18
 

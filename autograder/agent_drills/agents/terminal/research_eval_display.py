@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from agent_drills.agents.terminal.display import Display, plain
-from agent_drills.agents.terminal.research_display import table
-from agent_drills_solutions.agents.prices import format_cost
-from agent_drills_solutions.agents.research.evals.evaluation import (
+from agent_drills.agents.prices import format_cost
+from agent_drills.agents.research.evals.evaluation import (
     OFFLINE_NOTICE,
     CaseResult,
     Evaluation,
 )
+from agent_drills.agents.terminal.display import Display, plain
+from agent_drills.agents.terminal.research_display import table
 from agent_drills_solutions.c16_eval_gates import GateResult
 
 

@@ -1,0 +1,53 @@
+"""How the offline model plans, synthesises and judges for the assistant.
+
+A learner words those prompts freely, so these rules read `Request.given` and not the prompt.
+"""
+
+import json
+import re
+
+from agent_drills.agents.model import Request
+from agent_drills.agents.models.offline import (
+    Skill,
+    join_once,
+    quote_results,
+    standalone_questions,
+)
+from agent_drills.agents.words import arithmetic_in, stems
+
+_COMPARISON = re.compile(r"compare (.+?) (?:and|with|to|against|versus|vs\.?) (.+?)[.?]?$", re.I)
+
+
+def _plan(request: Request) -> str:
+    *earlier, _prompt = (m["content"] for m in request.messages if m["role"] == "user")
+    plan: list[str] = []
+    for question in standalone_questions(request.given["question"], earlier):
+        if compared := _COMPARISON.search(question):
+            plan += compared.groups()
+        else:
+            plan.append(question)
+    return json.dumps(list(dict.fromkeys(plan)))
+
+
+def _synthesise(request: Request) -> str:
+    findings: list[tuple[str, str]] = request.given["results"]
+    return join_once(line for query, result in findings for line in quote_results(query, result))
+
+
+def _judge(request: Request) -> str:
+    question, said = request.given["question"], stems(request.given["answer"])
+    asked = stems(arithmetic_in(question) or question)
+    found: set[str] = set()
+    for argument, result in request.given["results"]:
+        if not result.startswith("Error"):
+            # A sum's figures are part of its result. A query's words are not.
+            found |= stems(f"{argument} {result}" if arithmetic_in(argument) else result)
+    scores = {"relevance": _share(asked, said & found), "grounding": _share(said, found)}
+    return json.dumps({"scores": scores, "reasoning": "A count of shared words, not a judgement."})
+
+
+def _share(words: set[str], among: set[str]) -> float:
+    return len(words & among) / len(words) if words else 0.0
+
+
+SKILLS: dict[str, Skill] = {"plan": _plan, "synthesise": _synthesise, "judge": _judge}

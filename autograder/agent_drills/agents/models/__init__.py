@@ -1,0 +1,46 @@
+"""The models that `--model` names. An SDK is imported only when its model is opened."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from agent_drills.agents.errors import AgentError, require
+from agent_drills.agents.model import Model
+from agent_drills.agents.models.offline import NOTICE, OfflineModel, Skill
+
+_OLLAMAS_PORT = re.compile(r":11434(/|$)")
+_OLLAMA_NOTICE = (
+    "Port 11434 is Ollama's. When its context is full, often at 4,096 tokens, it drops the oldest "
+    "messages without a word, the task first. `ollama ps` shows the context. To raise it, start "
+    "the server with: OLLAMA_CONTEXT_LENGTH=64000 ollama serve"
+)
+
+
+def open_model(
+    name: str, base_url: str | None = None, skills: Mapping[str, Skill] | None = None
+) -> Model:
+    """`skills` teach the offline model the caller's own kinds of work, by `Request.purpose`."""
+    if name == "offline":
+        if base_url:
+            raise AgentError("--base-url needs a model to ask for: add --model openai:NAME.")
+        return OfflineModel(skills)
+    provider, _, model_id = name.partition(":")
+    if provider == "anthropic" and model_id:
+        require("anthropic")
+        from agent_drills.agents.models.anthropic_model import AnthropicModel
+
+        return AnthropicModel(model_id, base_url)
+    if provider == "openai" and model_id:
+        require("openai")
+        from agent_drills.agents.models.openai_model import OpenAIModel
+
+        return OpenAIModel(model_id, base_url)
+    raise AgentError(f"There is no model {name!r}. Use offline, anthropic:NAME or openai:NAME.")
+
+
+def notice_for(name: str, base_url: str | None = None) -> str:
+    """What a user must know before trusting this model's answers, or ""."""
+    if name == "offline":
+        return NOTICE
+    variable = f"{name.partition(':')[0].upper()}_BASE_URL"
+    return _OLLAMA_NOTICE if _OLLAMAS_PORT.search(base_url or os.environ.get(variable, "")) else ""

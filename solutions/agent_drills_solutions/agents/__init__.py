@@ -1,1 +1,0 @@
-"""Working agents, composed from the reference solutions."""
