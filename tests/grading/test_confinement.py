@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from agent_drills.grading.grader import Grader
-from agent_drills.grading.running.confinement import missing_protections
 from support.answers import LOSES_ZERO, on_unknown_tool, unmet
+from support.confinement import needs_linux_confinement
 
-pytestmark = pytest.mark.skipif(bool(missing_protections()), reason="this system cannot confine")
+pytestmark = needs_linux_confinement
 
 
 @pytest.fixture

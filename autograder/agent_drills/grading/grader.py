@@ -11,8 +11,10 @@ from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.demos import without_demos
 from agent_drills.grading.passes import Passes, unchecked
+from agent_drills.grading.program import Program
 from agent_drills.grading.results import CheckResult, Result, Ungraded
-from agent_drills.grading.running.examination import CheckInfo
+from agent_drills.grading.running import probe
+from agent_drills.grading.running.examination import CheckInfo, Examination
 from agent_drills.grading.running.launchers import START_SECONDS, Forking, Launcher, Spawning
 from agent_drills.grading.running.limits import TimeLimit
 from agent_drills.grading.running.supervisor import supervise
@@ -96,11 +98,26 @@ class Grader:
 
     def checks_of(self, challenge: Challenge) -> list[CheckInfo]:
         """The challenge's checks, in the order of their file. They are collected once."""
-        path = challenge.checks_path
+        return self._checks_in(challenge.checks_path, challenge.requires)
+
+    def escapes(self) -> list[str]:
+        """What an answer was seen to do outside its worker, as ends of "An answer can ...".
+
+        Raises `MachineError` if that answer could not be run.
+        """
+
+        def check(program: Program) -> CheckResult | None:
+            run = Examination(program, self._checks_in(probe.CHECKS, ()), DEFAULT_TIMEOUT, False)
+            run.run(self._launcher(()), str(probe.CHECKS))
+            return run.results.get(0)
+
+        return self._with_retries(lambda: probe.escapes(check))
+
+    def _checks_in(self, path: Path, requires: tuple[str, ...]) -> list[CheckInfo]:
         with self._collecting.setdefault(path, threading.Lock()):
             if path not in self._checks:
                 self._checks[path] = self._with_retries(
-                    lambda: _collect(self._launcher(challenge.requires), path)
+                    lambda: _collect(self._launcher(requires), path)
                 )
         return self._checks[path]
 
