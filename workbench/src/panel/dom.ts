@@ -17,6 +17,16 @@ export function button(text: string, onclick: () => void, className = ""): HTMLB
   return element("button", properties, text);
 }
 
+/** For a part that a template always has. */
+export function find<Part extends HTMLElement = HTMLElement>(
+  node: Element,
+  selector: string,
+): Part {
+  const part = node.querySelector<Part>(selector);
+  if (!part) throw new Error(`The page has no ${selector}.`);
+  return part;
+}
+
 /** Writes only what has changed, or a screen reader would announce it again. */
 export function write(node: HTMLElement, text: string): void {
   if (node.textContent !== text) node.textContent = text;
