@@ -23,7 +23,7 @@ def test_each_hunt_builds_fails_its_core_rule_and_hides_its_bug(challenge, grade
         path = write_hunt(tmp_path, challenge, bug)
         [answer] = find_answers(read_submission(path), [challenge])
         result = grader.grade(answer)
-        assert (result.status, result.hunt) == ("failed", True), bug.name
+        assert (result.status, result.exercise) == ("failed", "hunt"), bug.name
         assert bug.rule in [rule.id for rule in result.core if not rule.met], bug.name
 
         notebook = json.loads(path.read_bytes())

@@ -141,7 +141,7 @@ def test_a_hunt_has_every_level_open(store, catalog, check):
 
 
 def test_a_hunts_code_in_the_challenges_own_file_is_not_recorded(store, catalog, grader):
-    answer = replace(answer_from_code(catalog["tool-dispatcher"], RIGHT), hunt=True)
+    answer = replace(answer_from_code(catalog["tool-dispatcher"], RIGHT), exercise="hunt")
     verdict = Sitting(store, "tool-dispatcher").settle(answer, grader.grade(answer))
     assert "not recorded" in verdict.result.notes[-1] and store.rows("attempts") == []
 

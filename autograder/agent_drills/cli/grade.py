@@ -30,7 +30,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @options.challenge_option
 @options.track_option
 @options.challenges_option
-@click.option("--stretch", is_flag=True, help="Count stretch rules toward status and score.")
+@click.option("--stretch/--no-stretch", help="Count stretch rules toward status and score.")
 @click.option(
     "--min-score",
     type=click.FloatRange(0, 100),
@@ -139,7 +139,7 @@ def _reaches(
 ) -> bool:
     from agent_drills.grading.results import mean_score
 
-    started = {r.challenge for r in results if r.status != "not_started" and not r.hunt}
+    started = {r.challenge for r in results if r.status != "not_started" and not r.exercise}
     wanted = [c for c in challenges if named or not c.is_elective or c.id in started]
     if not (counted := [challenge.id for challenge in wanted if not challenge.install_advice]):
         click.echo("No challenge could be checked, so there is no mean score.", err=to_stderr)

@@ -44,8 +44,13 @@ class Answer:
     """Possible causes outside the answer's logic. They become notes only if it does not pass."""
     incidental: bool = False
     """The file is for another challenge, so this may be only a demo with the same name."""
-    hunt: bool = False
-    """It is a bug hunt, which never counts as a pass of its challenge."""
+    exercise: str | None = None
+    """The kind of exercise that gave the learner this code, if the file names one. Then it is no
+    answer of their own, and never counts as a pass of its challenge."""
+
+    @property
+    def hunt(self) -> bool:
+        return self.exercise is not None
 
     @property
     def code(self) -> str:
@@ -83,6 +88,15 @@ def find_answers(submission: Submission, challenges: Iterable[Challenge]) -> lis
     if declared:
         return [replace(a, incidental=a.challenge.id not in declared) for a in found]
     return [replace(a, incidental=len(found) > 1 and _is_a_demo(a, parts)) for a in found]
+
+
+def answer_in(submission: Submission, challenge: Challenge, missing: str = "") -> Answer:
+    """For a Check of one challenge. `missing` is the note for when no cell names the answer."""
+    for answer in find_answers(submission, [challenge]):
+        if answer.statements or answer.error or answer.started or not missing:
+            return answer
+    note = missing or f"No code cell defines {' or '.join(challenge.defines)}."
+    return Answer(challenge, submission.source, started=False, notes=(note,))
 
 
 def answer_from_code(challenge: Challenge, code: str, source: str = "answer.py") -> Answer:
@@ -130,9 +144,8 @@ def _find(
     definitions = [s for s in usable if _defines(s, names)]
     last = {name: s for s in definitions for name in names if name in s.binds}
     python = tuple(filter(None, [causes.newer_python(submission)]))
-    answer = Answer(
-        challenge, submission.source, suspects=python, hunt=submission.hunt == challenge.id
-    )
+    exercise = next((kind for kind, id_ in submission.exercises if id_ == challenge.id), None)
+    answer = Answer(challenge, submission.source, suspects=python, exercise=exercise)
     if fault := causes.syntax_fault(parts, names, last):
         return replace(answer, error=fault.complaint, broken=fault.cell, location=fault.location)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from agent_drills.errors import DrillsError, MachineError
-from agent_drills.grading.answers import Answer, find_answers
+from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.demos import without_demos
+from agent_drills.grading.files import grade_file
 from agent_drills.grading.passes import Passes, unchecked
 from agent_drills.grading.program import Program
 from agent_drills.grading.results import CheckResult, Result, Ungraded
@@ -19,7 +19,6 @@ from agent_drills.grading.running.launchers import START_SECONDS, Forking, Launc
 from agent_drills.grading.running.limits import TimeLimit
 from agent_drills.grading.running.supervisor import supervise
 from agent_drills.grading.running.worker.job import Job
-from agent_drills.grading.submission import UnreadableError, read_submission
 
 DEFAULT_TIMEOUT = 1.0
 _PAUSES = (0.05, 0.5)
@@ -66,12 +65,8 @@ class Grader:
 
     def grade_file(self, path: Path, challenges: Sequence[Challenge]) -> list[Result]:
         """A result for each answer in the file, or one that says why it cannot be read."""
-        try:
-            submission = read_submission(path)
-        except UnreadableError as error:
-            return [Result(str(path), None, "error", notes=(str(error),))]
-        graded = [(answer, self.grade(answer)) for answer in find_answers(submission, challenges)]
-        return [result for _, result in without_demos(graded) if isinstance(result, Result)]
+        outcomes = grade_file(Path(path), challenges, self.grade).outcomes
+        return [outcome for outcome in outcomes if isinstance(outcome, Result)]
 
     def attempt(self, answer: Answer) -> Result | Ungraded:
         """As `grade`, for a run of many answers, which goes on when one cannot be graded."""

@@ -97,7 +97,7 @@ class Passes:
             notes=_capped([*answer.notes, *suspects, *more_notes, *run.notes]),
             rules=rules,
             dropped_steps=frozenset(run.dropped),
-            hunt=answer.hunt,
+            exercise=answer.exercise,
         )
 
     def _rules_met(self, result: Result) -> tuple[int, int]:
@@ -120,7 +120,7 @@ def unchecked(answer: Answer, status: Status, *notes: str) -> Result:
         0.0,
         shown,
         rules,
-        hunt=answer.hunt,
+        exercise=answer.exercise,
         location=answer.location,
     )
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from agent_drills.basics.threads import side_by_side
 from agent_drills.errors import DrillsError, MachineError
-from agent_drills.grading.answers import find_answers, reference_answer
+from agent_drills.grading.answers import reference_answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.demos import without_demos
+from agent_drills.grading.files import grade_file
 from agent_drills.grading.finding.folders import files_in
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
@@ -55,22 +55,21 @@ def attempt_paths(
         try:
             submission = read_submission(path)
         except UnreadableError as error:
-            return [Result(str(path), None, "error", notes=(str(error),))]
+            return [Result.of_error(path, error)]
         wanted = submission.challenge
         if wanted and known is not None and wanted not in known and not named:
             note = (
                 f"This is for {wanted}, which is unknown here. Name its folder with --challenges."
             )
-            return [Result(str(path), None, "error", notes=(note,))]
-        answers = find_answers(submission, challenges)
-        if not answers and path in paths:
+            return [Result.of_error(path, note)]
+        outcomes = grade_file(submission, challenges, grader.attempt, named=named).outcomes
+        if not outcomes and path in paths:
             note = (
                 "There is no answer in this file: it defines no name that a challenge asks for, "
                 f"such as {challenges[0].defines[0]}."
             )
-            return [Result(str(path), None, "error", notes=(note,))]
-        graded = [(answer, grader.attempt(answer)) for answer in answers]
-        return [outcome for _, outcome in (graded if named else without_demos(graded))]
+            return [Result.of_error(path, note)]
+        return outcomes
 
     outcomes = list(chain.from_iterable(side_by_side(attempt_file, expand(paths), jobs)))
     if not outcomes:

@@ -111,10 +111,15 @@ class Result:
     """The steps of the answer's program that failed or hung, and that it was checked without."""
     whole_notebook: bool = False
     """It did better with every statement run than with only those that it refers to."""
-    hunt: bool = False
-    """It is the verdict on a bug hunt, which counts toward no score."""
+    exercise: str | None = None
+    """As its answer's. With one, it counts toward no score."""
     location: Location | None = None
     """Where the fault is, if the status is `error` and one line is to blame."""
+
+    @classmethod
+    def of_error(cls, source: object, cause: object, student: str | None = None) -> "Result":
+        """For a file or a folder that gave no answer."""
+        return cls(str(source), None, "error", notes=(str(cause),), student=student)
 
     @property
     def level(self) -> int:
@@ -164,6 +169,6 @@ def mean_score(results: Iterable[Result], challenge_ids: Sequence[str]) -> float
     """The mean over these challenges of the best score for each. One with no result counts 0."""
     best = dict.fromkeys(challenge_ids, 0.0)
     for result in results:
-        if result.challenge in best and not result.hunt:
+        if result.challenge in best and not result.exercise:
             best[result.challenge] = max(best[result.challenge], result.score)
     return round(sum(best.values()) / len(best), 1) if best else 0.0

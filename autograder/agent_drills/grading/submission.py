@@ -18,7 +18,7 @@ MOST_LINES = 20_000
 MOST_CELLS = 5_000
 DEEPEST_JSON = 200  # The parser's own limit.
 
-_HUNT_LINE = re.compile(r"# agent-drills hunt in ([a-z0-9-]+)")
+_EXERCISE_LINE = re.compile(r"# agent-drills ([a-z]+) in ([a-z0-9-]+)")
 _SUFFIX = re.compile(r"\.(ipynb|py)(\.txt|\.json)?$", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
@@ -53,8 +53,10 @@ class Submission:
     """The id of the challenge that the notebook's metadata says it is for."""
     python: tuple[int, int] | None = None
     """The version of the Python that last ran it, if its metadata says."""
-    hunt: str | None = None
-    """The id of the challenge that it holds a bug hunt in. That code came from the reference."""
+    exercises: tuple[tuple[str, str], ...] = ()
+    """Each (kind, challenge's id) where it says that it holds another kind of exercise in that
+    challenge, and not the learner's answer to it. A notebook has `"KIND": "ID"` in our metadata,
+    and a script begins with `# agent-drills KIND in ID`."""
 
     @property
     def file_name(self) -> str:
@@ -62,9 +64,9 @@ class Submission:
 
     @classmethod
     def of_code(cls, code: str, source: str = "answer.py") -> "Submission":
-        hunt = _HUNT_LINE.match(code)
+        said = _EXERCISE_LINE.match(code)
         cell = Cell(code, _file_name(source), "script")
-        return cls(source, (cell,), hunt=hunt[1] if hunt else None)
+        return cls(source, (cell,), exercises=((said[1], said[2]),) if said else ())
 
 
 def is_submission_name(name: str) -> bool:
@@ -136,22 +138,22 @@ def _parse_json(text: str) -> Any:
 
 def _from_notebook(notebook: Any, source: str) -> Submission:
     cells = _notebook_cells(notebook)
-    version = re.match(r"3\.([0-9]{1,3})", _in_metadata(notebook, "language_info", "version") or "")
+    version = re.match(r"3\.([0-9]{1,3})", _metadata(notebook, "language_info").get("version", ""))
+    ours = _metadata(notebook, "agent_drills")
     return Submission(
         source,
         cells,
-        challenge=_in_metadata(notebook, "agent_drills", "challenge"),
+        challenge=ours.pop("challenge", None),
         python=(3, int(version[1])) if version else None,
-        hunt=_in_metadata(notebook, "agent_drills", "hunt"),
+        exercises=tuple(ours.items()),
     )
 
 
-def _in_metadata(notebook: Any, table: str, key: str) -> str | None:
+def _metadata(notebook: Any, table: str) -> dict[str, str]:
     try:
-        value = notebook["metadata"][table][key]
-    except (TypeError, KeyError):
-        return None
-    return value if isinstance(value, str) else None
+        return {k: v for k, v in notebook["metadata"][table].items() if isinstance(v, str)}
+    except (TypeError, KeyError, AttributeError):
+        return {}
 
 
 def _notebook_cells(notebook: Any) -> tuple[Cell, ...]:

@@ -15,12 +15,13 @@ REPORT_FORMAT = 1
 def result_as_dict(result: Result) -> dict[str, object]:
     has_levels = any(rule.level > 1 for rule in result.rules)
     return {
+        # First, so that a file that calls its kind "score" replaces no key of ours.
+        **({result.exercise: True} if result.exercise else {}),
         "student": result.student,
         "source": result.source.encode(errors="replace").decode(),  # A name need not be UTF-8.
         "challenge": result.challenge,
         "status": result.status,
         "score": result.score,
-        **({"hunt": True} if result.hunt else {}),
         "notes": [note.encode(errors="replace").decode() for note in result.notes],
         "rules": [
             {
