@@ -6,6 +6,7 @@ import io
 import pytest
 
 from agent_drills.course.downloads.roster import read_roster
+from agent_drills.course.downloads.spreadsheet import parse_sheet
 from agent_drills.errors import DrillsError
 
 CANVAS = [
@@ -42,8 +43,7 @@ def changed(rows, cells):
 @pytest.fixture
 def read(tmp_path):
     def read(data, students, column=None):
-        (tmp_path / "roster.csv").write_bytes(data)
-        return read_roster(tmp_path / "roster.csv", students, column)
+        return read_roster(parse_sheet(data, "roster.csv"), students, column)
 
     return read
 
@@ -139,6 +139,5 @@ def test_moodles_groups_and_times_in_another_language(tmp_path):
         ["Teilnehmer/in1", "Student One", "Abgegeben", "Team Ä", "", "10,00", "Ja", when, "-"],
         ["Teilnehmer/in2", "Student Two", "Keine", "Team B", "", "10,00", "Ja", "-", when],
     ]
-    (tmp_path / "roster.csv").write_bytes(saved(rows))
-    people = read_roster(tmp_path / "roster.csv", ["77"], groups=["Team Ä"]).people.values()
+    people = read_roster(parse_sheet(saved(rows), "r"), ["77"], groups=["Team Ä"]).people.values()
     assert [(p.group, p.handed_in) for p in people] == [("Team Ä", when), ("Team B", "")]

@@ -10,7 +10,7 @@ from agent_drills.course.adjustments import Adjustments
 from agent_drills.course.downloads.download import Download, HandIn
 from agent_drills.course.downloads.roster import Roster, read_roster
 from agent_drills.course.downloads.sites import CANVAS, CANVAS_QUIZ, MOODLE
-from agent_drills.course.downloads.spreadsheet import loose_id, tidy_id
+from agent_drills.course.downloads.spreadsheet import Sheet, loose_id, read_sheet, tidy_id
 from agent_drills.course.downloads.times import read_time
 from agent_drills.course.people import Person, are_strangers, name_key, name_words
 
@@ -25,13 +25,14 @@ class Team:
     """Why no grade may be uploaded for them."""
 
 
-def roster_for(download: Download, path: Path, column: str | None) -> Roster:
+def roster_for(download: Download, sheet: Sheet | Path, column: str | None) -> Roster:
+    sheet = read_sheet(sheet) if isinstance(sheet, Path) else sheet
     ids = [hand_in.student for hand_in in download.hand_ins]
     if CANVAS_QUIZ in download.layouts:  # A name's last digits run into the id.
         ids += [student[cut:] for student in ids for cut in (1, 2, 3) if student[cut:].isdigit()]
         ids = [student for student in ids if not student.startswith("0")] or ids
     names = [hand_in.name for hand_in in download.hand_ins] if download.site == MOODLE else []
-    return read_roster(path, ids, column, names)
+    return read_roster(sheet, ids, column, names)
 
 
 def teams_of(

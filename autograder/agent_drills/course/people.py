@@ -16,6 +16,8 @@ class Person:
     excused: bool = False
     handed_in: str = ""
     """When, in the words of Moodle's worksheet."""
+    due: str = ""
+    """Their own due date, such as an extension, in the same words."""
 
 
 def name_words(name: str) -> list[str]:

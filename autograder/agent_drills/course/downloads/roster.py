@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from unicodedata import normalize
 
 from agent_drills.course.downloads.sites import ANONYMOUS
@@ -12,7 +11,6 @@ from agent_drills.course.downloads.spreadsheet import (
     Sheet,
     as_number,
     loose_id,
-    read_sheet,
     tidy_id,
 )
 from agent_drills.course.downloads.times import looks_like_a_time
@@ -77,17 +75,17 @@ class Roster:
 
 
 def read_roster(
-    path: Path, students: Collection[str], column: str | None = None, groups: Collection[str] = ()
+    sheet: Sheet, students: Collection[str], column: str | None = None, groups: Collection[str] = ()
 ) -> Roster:
     """`students` are the ids in the download, and `groups` its names that may be a group's.
 
     `column` names the assignment.
     """
-    table = _Table(read_sheet(path), students)
+    table = _Table(sheet, students)
     if roster := _canvas(table, column) or _moodle(table, column, groups):
         return roster
     if column:
-        raise DrillsError(f"--column is for Canvas's and Moodle's files, and {path} is neither.")
+        raise DrillsError(f"{sheet.path} is not Canvas's or Moodle's, so --column has no use.")
     return Roster(table.sheet, table.people(table.ids_in(range(len(table.headers)))))
 
 

@@ -4,11 +4,11 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
+from agent_drills.basics.csv_rows import read_rows
 from agent_drills.errors import DrillsError
 
 LARGEST_SHEET = 20_000_000
@@ -21,7 +21,9 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
+    path: str
+    """What messages call it."""
+    data: bytes
     rows: list[list[str]]
     delimiter: str
     line_end: str
@@ -75,10 +77,13 @@ def loose_id(student: str) -> str:
 
 
 def read_sheet(path: Path) -> Sheet:
+    with path.open("rb") as file:
+        return parse_sheet(file.read(LARGEST_SHEET + 1), str(path))
+
+
+def parse_sheet(data: bytes, path: str) -> Sheet:
     from bs4.dammit import UnicodeDammit
 
-    with path.open("rb") as file:
-        data = file.read(LARGEST_SHEET + 1)
     if len(data) > LARGEST_SHEET:
         raise DrillsError(f"{path} is too large: the limit is {LARGEST_SHEET // 10**6} MB.")
     if data.startswith(_WORKBOOKS):
@@ -88,24 +93,15 @@ def read_sheet(path: Path) -> Sheet:
     if not text.strip():
         raise DrillsError(f"{path} is empty.")
     try:
-        readings = {
-            delimiter: list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-            for delimiter in ",;\t|"
-        }
+        rows, delimiter = read_rows(text)
     except csv.Error as error:
         raise DrillsError(f"{path} cannot be read as CSV: {error}.") from None
-    delimiter = max(readings, key=lambda delimiter: _regularity(readings[delimiter]))
     return Sheet(
         path,
-        readings[delimiter],
+        data,
+        rows,
         delimiter,
         line_end="\r\n" if "\r" in text else "\n",
         encoding=decoded.original_encoding or "utf-8",
         byte_order_mark=next((mark for mark in _MARKS if data.startswith(mark)), b""),
     )
-
-
-def _regularity(rows: list[list[str]]) -> int:
-    """The right delimiter cuts most rows into the same, large number of cells."""
-    widths = Counter(len(row) for row in rows)
-    return max((width - 1) * count**2 for width, count in widths.items())
