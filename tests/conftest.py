@@ -13,9 +13,10 @@ from support.jupyter import PATIENCE_MS, running_browser, running_lab
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_services(tmp_path_factory):
+    ours = ("DRILLS_API_KEY", "DRILLS_PRICES")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("ANTHROPIC_", "OPENAI_", "BRAVE_", "DRILLS_PRICES", "LANGSMITH_")):
+            if name.startswith(("ANTHROPIC_", "OPENAI_", "BRAVE_", "LANGSMITH_", *ours)):
                 patch.delenv(name)
         patch.setenv("DRILLS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))

@@ -163,9 +163,7 @@ def test_passing_faults_are_retried(wire):
     ("status", "words"), [(401, "key"), (404, "model's name"), (429, "rate limit"), (500, "failed")]
 )
 def test_a_lasting_fault_is_one_line_without_the_key(wire, status, words, monkeypatch):
-    monkeypatch.setenv(
-        "ANTHROPIC_API_KEY" if wire == "anthropic" else "OPENAI_API_KEY", "made-up-key"
-    )
+    monkeypatch.setenv("DRILLS_API_KEY", "made-up-key")
     script = [Fail(status, "No good:\nmade-up-key")] * 3
     with serve(wire, script) as server, pytest.raises(ModelError, match=words) as caught:
         ask(server)

@@ -79,7 +79,7 @@ def test_a_failed_run_remembers_its_model_and_resumes_where_it_failed(research):
 
 
 def test_an_unknown_price_is_unknown_and_the_key_is_never_stored(research, folder, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "key-for-this-test")
+    monkeypatch.setenv("DRILLS_API_KEY", "key-for-this-test")
     with serve("openai", [PLAN, *REST], model="home-made") as server:
         shown = start(research, server).stdout
 

@@ -204,25 +204,24 @@ class ModelServer:
         }
 
 
-class _ToLoopback(httpx2.HTTPTransport):
-    def __init__(self, port):
-        super().__init__(verify=False)
-        self._port = port
+@contextmanager
+def every_host_at(port):
+    """Hands each request to this local port, with the headers that its host would have got."""
+    direct, send = httpx2.HTTPTransport(verify=False), httpx2.HTTPTransport.handle_request
 
-    def handle_request(self, request):
-        request.url = request.url.copy_with(scheme="http", host="127.0.0.1", port=self._port)
-        return super().handle_request(request)
+    def to_loopback(transport, request):
+        url = request.url.copy_with(scheme="http", host="127.0.0.1", port=port)
+        sent = httpx2.Request(request.method, url, headers=request.headers, stream=request.stream)
+        sent.extensions = request.extensions
+        return send(direct, sent)
+
+    with direct, patch.object(httpx2.HTTPTransport, "handle_request", to_loopback):
+        yield
 
 
 @contextmanager
 def _in_place_of_openai(port):
-    with (
-        patch.dict("os.environ", OPENAI_API_KEY="made-up-key"),
-        patch(
-            "agent_drills.agents.models.openai_model.open_client",
-            lambda url: httpx2.Client(transport=_ToLoopback(port)),
-        ),
-    ):
+    with patch.dict("os.environ", OPENAI_API_KEY="made-up-key"), every_host_at(port):
         yield
 
 

@@ -42,11 +42,14 @@ class Choices:
 
     def for_research(self, scope: str, allow_hosts: Sequence[str] = ()) -> Settings:
         """As a run stores them, with absolute paths."""
+        from agent_drills.agents.models.hosts import url_of
         from agent_drills.agents.research.storage.runs import Settings
 
         docs = str(self.docs.resolve()) if self.docs else None
         mine = [str(path.resolve()) for path in self.mine]
-        return Settings(scope, self.model, self.base_url, docs, mine, list(allow_hosts))
+        return Settings(
+            scope, self.model, url_of(self.model, self.base_url), docs, mine, list(allow_hosts)
+        )
 
 
 def choose_parts(choices: Choices, challenge_ids: Sequence[str], screen: Screen) -> Parts:

@@ -1,5 +1,6 @@
 """The HTTP client by which a model or a web search is reached, through the user's proxy."""
 
+import os
 import ssl
 from functools import cache
 from ipaddress import ip_address
@@ -26,9 +27,12 @@ class _Client(httpx2.Client):
 
 
 def open_client(url: str) -> httpx2.Client:
-    """A client for `url`. A server on this machine is reached directly, whatever proxy is set."""
+    """A client for `url`. A server on this machine is reached directly, whatever proxy is set.
+
+    It follows no redirect, which could take a key or a prompt to another host.
+    """
     try:
-        return _Client(verify=_certificates(), trust_env=not _is_local(url))
+        return _Client(verify=_certificates(), trust_env=not _is_local(url), follow_redirects=False)
     except ImportError:
         raise AgentError(
             f"{_VARIABLES} names a SOCKS proxy. To use it, run: pip install socksio"
@@ -39,6 +43,14 @@ def open_client(url: str) -> httpx2.Client:
             f"{_VARIABLES} names a proxy that cannot be used. "
             "Write it as http://HOST:PORT or socks5://HOST:PORT, and check NO_PROXY."
         ) from None
+
+
+def key_in(variable: str) -> str:
+    """The key, or "". A header cannot carry every character, and its error would quote the key."""
+    key = os.environ.get(variable, "")
+    if not (key.isascii() and key.isprintable()) or key != key.strip():
+        raise AgentError(f"{variable} holds a character that no key has. Set it again.")
+    return key
 
 
 def proxy_advice(url: str) -> str:

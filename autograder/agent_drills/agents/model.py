@@ -98,6 +98,11 @@ def assistant_message(content: str = "", tool_calls: Sequence[ToolCall] = ()) ->
     return message
 
 
+def arguments_of(call: ToolCall) -> dict[str, Any]:
+    """For code that expects a dict: text that is no JSON object is wrapped in one."""
+    return call["args"] if isinstance(call["args"], dict) else {"malformed": call["args"]}
+
+
 def estimate_usage(request: Request, reply: Message) -> Usage:
     """For a model that reports no usage, so that budgets still hold: four characters a token."""
     sent, received = json.dumps(list(request.messages), default=str), json.dumps(reply)

@@ -81,7 +81,6 @@ class Assistant:
         self._parts = parts
         self._on_step = on_step
         self._now = Exchange("")
-        cost_cents(model.name, Usage())  # A fault in the price list shows before anything is spent.
         with parts.blame():
             self._tools = Toolbox(documents, parts, self._step)
             self._memory = parts.pick(SlidingWindowMemory)()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from itertools import dropwhile
 
-from agent_drills.agents.model import Message, Reply, assistant_message
+from agent_drills.agents.model import Message, Reply, arguments_of, assistant_message
 
 
 def for_the_model(messages: Sequence[Message]) -> list[Message]:
@@ -15,11 +15,8 @@ def for_the_model(messages: Sequence[Message]) -> list[Message]:
 
 
 def for_the_loop(reply: Reply) -> Message:
-    """A learner's loop expects a dict as `args`, so malformed JSON is wrapped in one."""
-    calls = deepcopy(reply.tool_calls)
-    for call in calls:
-        if not isinstance(call["args"], dict):
-            call["args"] = {"malformed_json": call["args"]}
+    """A learner's loop expects a dict as `args`, and may change what it is given."""
+    calls = [call | {"args": arguments_of(call)} for call in deepcopy(reply.tool_calls)]
     return assistant_message(reply.text, calls)
 
 

@@ -1,12 +1,13 @@
 """The models that `--model` names. An SDK is imported only when its model is opened."""
 
-import os
 import re
 from collections.abc import Mapping
 
 from agent_drills.agents.errors import AgentError, require
-from agent_drills.agents.model import Model
+from agent_drills.agents.model import Model, Usage
+from agent_drills.agents.models.hosts import url_of
 from agent_drills.agents.models.offline import NOTICE, OfflineModel, Skill
+from agent_drills.agents.prices import cost_cents
 
 _OLLAMAS_PORT = re.compile(r":11434(/|$)")
 _OLLAMA_NOTICE = (
@@ -20,6 +21,7 @@ def open_model(
     name: str, base_url: str | None = None, skills: Mapping[str, Skill] | None = None
 ) -> Model:
     """`skills` teach the offline model the caller's own kinds of work, by `Request.purpose`."""
+    cost_cents(name, Usage())  # A fault in the price list must show before anything is spent.
     if name == "offline":
         if base_url:
             raise AgentError("--base-url needs a model to ask for: add --model openai:NAME.")
@@ -29,12 +31,12 @@ def open_model(
         require("anthropic")
         from agent_drills.agents.models.anthropic_model import AnthropicModel
 
-        return AnthropicModel(model_id, base_url)
+        return AnthropicModel(name, base_url)
     if provider == "openai" and model_id:
         require("openai")
         from agent_drills.agents.models.openai_model import OpenAIModel
 
-        return OpenAIModel(model_id, base_url)
+        return OpenAIModel(name, base_url)
     raise AgentError(f"There is no model {name!r}. Use offline, anthropic:NAME or openai:NAME.")
 
 
@@ -42,5 +44,4 @@ def notice_for(name: str, base_url: str | None = None) -> str:
     """What a user must know before trusting this model's answers, or ""."""
     if name == "offline":
         return NOTICE
-    variable = f"{name.partition(':')[0].upper()}_BASE_URL"
-    return _OLLAMA_NOTICE if _OLLAMAS_PORT.search(base_url or os.environ.get(variable, "")) else ""
+    return _OLLAMA_NOTICE if _OLLAMAS_PORT.search(url_of(name, base_url) or "") else ""

@@ -1,6 +1,5 @@
 """Claude, through the Messages API of the `anthropic` SDK."""
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,53 +7,24 @@ from typing import Any
 
 import anthropic
 
-from agent_drills.agents.connections import open_client
-from agent_drills.agents.deadline import within
-from agent_drills.agents.errors import AgentError
 from agent_drills.agents.model import Message, Reply, Request, Usage, assistant_message
-from agent_drills.agents.models import served
+from agent_drills.agents.models.served import ServedModel, sendable
 
 _Block = dict[str, Any]
 
-_OWN_URL = "https://api.anthropic.com"
 _LEAST_THINKING_BUDGET = 1024
 _GENERATION = re.compile(r"claude-(?:[a-z]+-)?(\d+)(?:-(\d)\b)?")
 
 
-class AnthropicModel:
-    def __init__(self, model_id: str, base_url: str | None = None) -> None:
-        self.name = f"anthropic:{model_id}"
-        self._model_id = model_id
-        self._base_url = base_url or os.environ.get("ANTHROPIC_BASE_URL") or _OWN_URL
-        served.check_settings(self._base_url)
-        self._has_key = any(map(os.environ.get, ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")))
-        if self._base_url == _OWN_URL and not self._has_key:
-            raise AgentError(f"{self.name} needs a key: set ANTHROPIC_API_KEY.")
+class AnthropicModel(ServedModel):
+    sdk = anthropic
 
-    def complete(self, request: Request) -> Reply:
-        body = served.sendable(self._body(request))
-        key = None if self._has_key else served.NO_KEY
-        # A client for each call, since closing it is what ends the SDK's retries at the deadline.
-        client = anthropic.Anthropic(
-            api_key=key,
-            base_url=self._base_url,
-            timeout=request.timeout,
-            http_client=open_client(self._base_url),
-        )
-        with client, served.one_line_failures(anthropic, self.name, request.timeout):
-            response = within(request.timeout, lambda: client.messages.create(**body))
-        try:
-            return _read(response)
-        except (AttributeError, KeyError, TypeError):
-            # The SDK does not validate what a server sends.
-            raise served.not_a_reply(self.name) from None
-
-    def _body(self, request: Request) -> dict[str, Any]:
+    def send(self, client: anthropic.Anthropic, request: Request) -> Any:
         body = {
-            "model": self._model_id,
+            "model": self.model_id,
             "max_tokens": request.max_tokens,
             "messages": _turns(request.messages),
-            **_thinking(self._model_id, request),
+            **_thinking(self.model_id, request),
         }
         if system := [m["content"] for m in request.messages if m["role"] == "system"]:
             body["system"] = "\n\n".join(system)
@@ -63,7 +33,35 @@ class AnthropicModel:
                 {"name": t.name, "description": t.description, "input_schema": t.parameters}
                 for t in request.tools
             ]
-        return body
+        return client.messages.create(**sendable(body))
+
+    def read(self, response: anthropic.types.Message, request: Request) -> Reply:
+        stop = response.stop_reason or "end_turn"
+        blocks: list[_Block] = [
+            block.to_dict(mode="json", warnings=False)
+            for block in response.content
+            if (block.type != "tool_use" or stop == "tool_use")
+            and (block.type != "text" or block.text.strip())
+        ]
+        calls = [
+            {"id": block["id"], "name": block["name"], "args": block["input"]}
+            for block in blocks
+            if block["type"] == "tool_use"
+        ]
+        message = assistant_message(
+            "".join(b["text"] for b in blocks if b["type"] == "text"), calls
+        )
+        if any(block["type"] not in ("text", "tool_use") for block in blocks):
+            # Thinking is signed with its place among the blocks, so all go back as they came.
+            message["provider"] = {"anthropic": blocks}
+        usage = Usage(
+            response.usage.input_tokens or 0,
+            response.usage.output_tokens or 0,
+            response.usage.cache_read_input_tokens or 0,
+            response.usage.cache_creation_input_tokens or 0,
+        )
+        finished = stop == "stop_sequence" or (stop == "tool_use" and not calls)
+        return Reply(message, usage, "end_turn" if finished else stop)
 
 
 def _thinking(model_id: str, request: Request) -> dict[str, Any]:
@@ -107,30 +105,3 @@ def _blocks(message: Message) -> list[_Block]:
         args = call["args"] if isinstance(call["args"], dict) else {}
         blocks.append({"type": "tool_use", "id": call["id"], "name": call["name"], "input": args})
     return blocks
-
-
-def _read(response: anthropic.types.Message) -> Reply:
-    stop = response.stop_reason or "end_turn"
-    blocks: list[_Block] = [
-        block.to_dict(mode="json", warnings=False)
-        for block in response.content
-        if (block.type != "tool_use" or stop == "tool_use")
-        and (block.type != "text" or block.text.strip())
-    ]
-    calls = [
-        {"id": block["id"], "name": block["name"], "args": block["input"]}
-        for block in blocks
-        if block["type"] == "tool_use"
-    ]
-    message = assistant_message("".join(b["text"] for b in blocks if b["type"] == "text"), calls)
-    if any(block["type"] not in ("text", "tool_use") for block in blocks):
-        # Thinking is signed with its place among the other blocks, so all go back as they came.
-        message["provider"] = {"anthropic": blocks}
-    usage = Usage(
-        response.usage.input_tokens or 0,
-        response.usage.output_tokens or 0,
-        response.usage.cache_read_input_tokens or 0,
-        response.usage.cache_creation_input_tokens or 0,
-    )
-    finished = stop == "stop_sequence" or (stop == "tool_use" and not calls)
-    return Reply(message, usage, "end_turn" if finished else stop)

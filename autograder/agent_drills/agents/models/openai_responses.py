@@ -5,7 +5,6 @@ from typing import Any
 
 from openai.types.responses import Response, ResponseUsage
 
-from agent_drills.agents.errors import ModelError
 from agent_drills.agents.model import (
     Message,
     Reply,
@@ -14,7 +13,7 @@ from agent_drills.agents.model import (
     assistant_message,
     estimate_usage,
 )
-from agent_drills.agents.models.served import read_arguments, reason_in, write_arguments
+from agent_drills.agents.models.served import read_arguments, write_arguments
 
 _Item = dict[str, Any]
 
@@ -41,8 +40,6 @@ def write_request(request: Request, model_id: str) -> dict[str, Any]:
 
 
 def read_reply(response: Response, request: Request) -> Reply:
-    if response.error:
-        raise ModelError(f"openai:{response.model} failed: {reason_in(response.error.message)}")
     items: list[_Item] = [item.to_dict(mode="json", warnings=False) for item in response.output]
     said = [part for item in items if item["type"] == "message" for part in item["content"]]
     stop = "refusal" if any(part["type"] == "refusal" for part in said) else _stop(response)

@@ -44,7 +44,6 @@ class Equipment:
 def equip(settings: Settings, home_folder: Path, parts: Parts | None = None) -> Equipment:
     """Open what `settings` name. A missing key or an empty folder is refused here, at no cost."""
     warnings: list[str] = []
-    cost_cents(settings.model, Usage())  # A faulty price list shows now, not after a paid call.
     key = os.environ.get("BRAVE_API_KEY")
     model = open_model(settings.model, settings.base_url, SKILLS)
     folder = Path(settings.docs) if settings.docs else None

@@ -88,9 +88,7 @@ def agent(
     It searches the web if BRAVE_API_KEY is set, and else the documents. A run that meets a limit
     says which, prints what it has, and exits with 1.
     """
-    from agent_drills.agents.model import Usage
     from agent_drills.agents.models import open_model
-    from agent_drills.agents.prices import cost_cents
     from agent_drills.agents.sources.brave import web_or_documents
     from agent_drills.agents.sources.pages import PageReader
     from agent_drills.agents.terminal.agent_report import report_comparison, report_run
@@ -107,7 +105,6 @@ def agent(
     display = Display(as_json)
     with one_line_errors(), display.only_json_on_stdout(), ExitStack() as servers:
         model = open_model(model_name, base_url, SKILLS)
-        cost_cents(model.name, Usage())  # A broken price list must fail before anything is spent.
         parts = choose_parts(Choices(model_name, base_url, docs, mine), PARTS, display)
         search = web_or_documents(docs, display.warn, parts)
         outside = []

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from agent_drills.agents.errors import ModelError, ModelTimeout
-from agent_drills.agents.model import Message, Model, Reply, Request, ToolCall, Usage
+from agent_drills.agents.model import Message, Model, Reply, Request, ToolCall, Usage, arguments_of
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.sources import SEARCH_PARTS
 from agent_drills.agents.steps import OnStep, Step, ignore_step
@@ -71,7 +71,7 @@ class ToolAgent:
         return turn(reply.message, reply.stop, tokens)
 
     def _run_tool(self, call: ToolCall) -> str:
-        args = call["args"] if isinstance(call["args"], dict) else {"malformed": call["args"]}
+        args = arguments_of(call)
         self._calls.append(call | {"args": args})
         self.on_step(Step(call["name"], ", ".join(map(str, args.values())), "tool-calls"))
         result = self.toolbox.run(call, self._budget.seconds_left())

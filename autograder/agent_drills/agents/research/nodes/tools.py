@@ -10,7 +10,7 @@ from typing import Any
 from opentelemetry.trace import StatusCode
 
 from agent_drills.agents.errors import SourceError
-from agent_drills.agents.model import ToolCall, ToolSpec
+from agent_drills.agents.model import ToolCall, ToolSpec, arguments_of
 from agent_drills.agents.research.nodes.context import RunContext, storable
 from agent_drills.agents.research.nodes.passages import URL, present, source_id
 from agent_drills.agents.research.nodes.publisher import publish
@@ -68,7 +68,7 @@ class Toolbox:
 
     def call(self, call: ToolCall) -> str:
         name = storable(call["name"])[:100]
-        args = call["args"] if isinstance(call["args"], dict) else {"malformed": call["args"]}
+        args = arguments_of(call)
         faults, denied = len(self.faults), self._denied
         with self._context.trace.call("execute_tool", name, self._step_id) as span:
             result = self._executor.execute(self._scope, name, args)
