@@ -3,8 +3,10 @@
 import json
 import re
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,7 +23,11 @@ DEEPEST_JSON = 200  # The parser's own limit.
 _EXERCISE_LINE = re.compile(r"# agent-drills ([a-z]+) in ([a-z0-9-]+)")
 _SUFFIX = re.compile(r"\.(ipynb|py)(\.txt|\.json)?$", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_CELLS = re.compile(r'"(?:cells|worksheets)"\s*:')
+_DEFINITION = re.compile(r"\n(?:class|def|async def) ")  # No line of JSON can begin so.
+_WHOLE_ESCAPE_OR_HALF = re.compile(
+    r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE
+)
 
 
 class UnreadableError(DrillsError):
@@ -98,9 +104,9 @@ def parse_submission(data: bytes, source: str) -> Submission:
     check_size(len(data))
     text = data.decode(json.detect_encoding(data), errors="replace")
     opening = text[:2000].lstrip().lower()
-    suffix = _SUFFIX.search(source)
+    suffix = found[1].lower() if (found := _SUFFIX.search(source)) else None
     if not opening and not text.strip():
-        if suffix and suffix[1].lower() == "py":
+        if suffix == "py":
             return Submission(source, ())
         raise UnreadableError("The file is empty.")
     if opening.startswith(("<!doctype html", "<html")):
@@ -108,17 +114,23 @@ def parse_submission(data: bytes, source: str) -> Submission:
     for signature, kind in ((b"%PDF-", "PDF"), (b"PK\x03\x04", "zip archive or Office document")):
         if data.startswith(signature):
             raise UnreadableError(f"This is a {kind}, not a notebook.")
-    if opening.startswith("{") or (suffix and suffix[1].lower() == "ipynb"):
-        submission = _from_notebook(_parse_json(text), source)
-    else:
-        submission = Submission.of_code(_unix_lines(text), source)
-    code = "\n".join(cell.source for cell in submission.cells if cell.is_code)
+    may_be_a_notebook = suffix == "ipynb" or (opening.startswith("{") and _CELLS.search(text))
+    if may_be_a_notebook and not _DEFINITION.search(f"\n{text}"):
+        return _from_notebook(_parse_json(text), source)
+    _check_code(text)
+    # Python reads a file by its coding line. What it refuses, such as UTF-16, is read as above.
+    if b"\0" not in data:
+        with suppress(SyntaxError, UnicodeError, LookupError):
+            text = decode_source(data)
+    return Submission.of_code(_unix_lines(text), source)
+
+
+def _check_code(code: str) -> None:
     if len(code) > MOST_CODE or code.count("\n") + code.count(";") > MOST_LINES:
         raise UnreadableError(
             f"There is too much code: the limit is {MOST_CODE:,} characters, "
             f"and {MOST_LINES:,} lines or statements."
         )
-    return submission
 
 
 def _parse_json(text: str) -> Any:
@@ -129,8 +141,8 @@ def _parse_json(text: str) -> Any:
     if "recursion limit" in fault:
         raise UnreadableError(f"The file is nested too deeply: the limit is {DEEPEST_JSON} levels.")
     # A browser saves output that was cut in the middle of an emoji with half of its escape.
-    if "hex escape" in fault and _LONE_SURROGATE.search(text):
-        return _parse_json(_LONE_SURROGATE.sub(r"\\ufffd", text))
+    if "hex escape" in fault and (mended := _WHOLE_ESCAPE_OR_HALF.sub(r"\1", text)) != text:
+        return _parse_json(mended)
     if "\n<<<<<<< " in text:
         raise UnreadableError("The notebook holds the marks of a git merge conflict: `<<<<<<<`.")
     raise UnreadableError(f"The file is incomplete or not a notebook ({fault}).")
@@ -138,6 +150,7 @@ def _parse_json(text: str) -> Any:
 
 def _from_notebook(notebook: Any, source: str) -> Submission:
     cells = _notebook_cells(notebook)
+    _check_code("\n".join(cell.source for cell in cells if cell.is_code))
     version = re.match(r"3\.([0-9]{1,3})", _metadata(notebook, "language_info").get("version", ""))
     ours = _metadata(notebook, "agent_drills")
     return Submission(

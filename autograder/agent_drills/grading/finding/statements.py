@@ -8,10 +8,11 @@ import re
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import CodeType
 from typing import Literal
 
+from agent_drills.grading.finding.colab import CELL_MARK, with_cell_marks
 from agent_drills.grading.finding.magics import Magics
 from agent_drills.grading.finding.usage import has_import, names_in
 from agent_drills.grading.program import FILENAME_PREFIX, filename_of
@@ -21,7 +22,6 @@ from agent_drills.grading.submission import Cell
 Within = Literal["cell", "main", "file"]
 """Directly in a cell, under `if __name__ == "__main__":`, or in a `%%writefile` cell's module."""
 
-_CELL_MARK = re.compile(r"^(?=# ?(?:%%|In ?\[))", re.MULTILINE)
 _MAGICS_THAT_RUN_CODE = ("time", "capture", "prun", "ipytest")
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -103,11 +103,12 @@ class _Reader:
         """A script that is not plain Python may be an exported notebook: its cells are tried."""
         if cell.kind != "script":
             return self._parts(cell, cell.source, 0)
+        cell = replace(cell, source=with_cell_marks(cell.source, _faulty_line))
         with contextlib.suppress(*_UNREADABLE):
             return list(self._flatten(_tree(cell.source, cell).body, cell, "cell"))
         parts: list[Part] = []
         lines_before = 0
-        for source in _CELL_MARK.split(cell.source):
+        for source in CELL_MARK.split(cell.source):
             parts += self._parts(cell, source, lines_before)
             lines_before += source.count("\n")
         return parts
@@ -180,6 +181,14 @@ class _Reader:
 def _tree(source: str, cell: Cell) -> ast.Module:
     with _ONE_PARSE_AT_A_TIME:
         return ast.parse(source, filename_of(cell.place))
+
+
+def _faulty_line(source: str) -> int | None:
+    try:
+        _tree(source, Cell(source, ""))
+    except _UNREADABLE as error:
+        return getattr(error, "lineno", None) or 1
+    return None
 
 
 def _code(node: ast.stmt, cell: Cell, future: int) -> CodeType:
