@@ -73,6 +73,32 @@ def test_mistakes_get_a_sentence(drills, work, arguments, status, says):
     assert "Traceback" not in run.stderr
 
 
+@pytest.mark.parametrize("suffix", ["ipynb", "py"])
+def test_mocks_and_hunts_count_only_when_named_by_themselves(drills, tmp_path, suffix):
+    drills("init", tmp_path, "--format", suffix)
+    drills("hunt", "tool-dispatcher", tmp_path)
+    drills("mock", tmp_path)
+    [hunt], [mock] = (tmp_path / "hunts").iterdir(), (tmp_path / "mocks").iterdir()
+    if suffix == "py":
+        (mock / "01_tool_dispatcher.py").write_text(LOSES_ZERO)
+    else:
+        saved = json.loads(mock.read_text(encoding="utf-8"))
+        saved["cells"] += json.loads(notebook(LOSES_ZERO))["cells"]
+        mock.write_text(json.dumps(saved))
+
+    def graded(*arguments):
+        run = drills("grade", *arguments, "--challenge", "tool-dispatcher", "--json", "-")
+        results = json.loads(run.stdout)["results"]
+        return run.returncode, [(r["status"], r.get("hunt")) for r in results], run.stderr
+
+    status, results, printed = graded(tmp_path)
+    assert (status, results) == (0, [("not_started", None)])
+    assert "Name one to grade it" in printed
+    assert graded(hunt, mock)[:2] == (1, [("failed", True), ("failed", None)])
+    assert graded(tmp_path, "--min-score", 80)[0] == 1
+    assert graded(tmp_path, tmp_path / "mocks", "--min-score", 80)[0] == 0
+
+
 def test_a_printed_solution_passes(drills, catalog, tmp_path):
     printed = drills("solution", "tool-dispatcher").stdout
     assert printed == catalog["tool-dispatcher"].reference

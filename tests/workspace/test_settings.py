@@ -14,7 +14,13 @@ from agent_drills.errors import DrillsError
 from agent_drills.workspace import install
 from agent_drills.workspace.notebooks import build_notebook, notebook_text
 from agent_drills.workspace.scaffold import write_notebooks
-from agent_drills.workspace.settings import load_contents, own_folders, read_settings
+from agent_drills.workspace.settings import (
+    Settings,
+    load_contents,
+    read_settings,
+    remembered_folders,
+    save_settings,
+)
 from support.answers import fill_in
 
 URL = "https://example.org/agent_drills-0.2-py3-none-any.whl"
@@ -27,7 +33,7 @@ def files_in(folder):
 def test_with_nothing_to_remember_there_is_no_file(tmp_path, catalog):
     write_notebooks(tmp_path, list(catalog))
     assert not (tmp_path / "drills.toml").exists()
-    assert own_folders(tmp_path) == []
+    assert remembered_folders(tmp_path, []) == ([], [])
 
 
 def test_own_challenges_are_remembered_and_found_after_a_move(tmp_path, drills):
@@ -35,7 +41,7 @@ def test_own_challenges_are_remembered_and_found_after_a_move(tmp_path, drills):
     draft_challenge("clip", old / "mine")
     assert drills("init", old / "work", "--challenges", old / "mine").returncode == 0
     old.rename(new)
-    assert own_folders(new / "work") == [new / "mine"]
+    assert remembered_folders(new / "work", []) == ([new / "mine"], [])
     draft_challenge("trim", new / "mine")
     assert "1 file added" in drills("init", new / "work").stdout
     assert "trim" in drills("status", new / "work").stdout
@@ -43,7 +49,7 @@ def test_own_challenges_are_remembered_and_found_after_a_move(tmp_path, drills):
     (new / "mine").rename(new / "moved")
     assert "are gone" in load_contents(new / "work").notes[0]
     drills("init", new / "work", "--challenges", new / "moved")
-    assert own_folders(new / "work") == [new / "moved"]
+    assert remembered_folders(new / "work", []) == ([new / "moved"], [])
 
 
 def test_a_folder_that_is_named_wins_over_a_remembered_copy(tmp_path):
@@ -60,7 +66,7 @@ def test_a_workspace_of_version_0_1_names_its_folders_in_its_notebooks(tmp_path,
     notebook = build_notebook(catalog["tool-dispatcher"], challenges_dir="../mine/clip")
     (tmp_path / "clip.ipynb").write_text(notebook_text(notebook), encoding="utf-8")
     (tmp_path / "broken.ipynb").write_text("{")
-    assert own_folders(tmp_path) == [tmp_path.parent / "mine" / "clip"]
+    assert remembered_folders(tmp_path, []) == ([], [tmp_path.parent / "mine" / "clip"])
 
 
 def test_a_handout_stays_as_it_was_handed_out(tmp_path, catalog, drills):
@@ -125,3 +131,11 @@ def test_only_what_is_missing_is_installed_and_the_rest_is_pinned(monkeypatch):
     monkeypatch.setattr(subprocess, "run", pip)
     install.add_missing_packages("langgraph")
     assert asked == ["anywidget", "langgraph"]
+
+
+def test_saving_keeps_a_users_comments_and_any_text(tmp_path):
+    (tmp_path / "drills.toml").write_text('format = 1  # Mine.\ninstall = "old"\n')
+    settings = Settings(own_folders=('a "b" \\ \x7f é',), course=True)
+    save_settings(tmp_path, settings)
+    assert read_settings(tmp_path) == settings
+    assert "# Mine." in (tmp_path / "drills.toml").read_text(encoding="utf-8")

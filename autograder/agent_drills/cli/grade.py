@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
@@ -11,13 +10,13 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 import click
 
 from agent_drills.basics.files import prepare_to_write, replacing
-from agent_drills.basics.text import count, printable
+from agent_drills.basics.text import printable
 from agent_drills.cli import options
 from agent_drills.cli.class_options import ClassOptions, class_options
 
 if TYPE_CHECKING:
-    from agent_drills.grading.challenge import Challenge
     from agent_drills.grading.results import Result, Ungraded
+    from agent_drills.workspace.grading_run import GradingRun
 
 NOT_GRADED = 3
 _STANDARD_OUTPUT = Path("-")
@@ -84,71 +83,37 @@ def grade(
             _write_files(grades.results, json_file, junit_file, stretch, **grades.report_keys)
             raise SystemExit(NOT_GRADED if grades.ungraded else 0)
 
-        from agent_drills.cli.grade_catalog import catalog_for
-        from agent_drills.grading.paths import attempt_paths, attempt_references
-        from agent_drills.grading.results import Result, Ungraded
+        from agent_drills.workspace.grading_run import grade_work
 
-        named = bool(ids or tracks)
-        catalog, unreached = catalog_for(paths, own_folders)
-        for note in catalog.notes:
-            click.echo(printable(note), err=True)
-        challenges = catalog.select(ids, tracks)
-        if reference:
-            outcomes = attempt_references(grader, challenges, jobs)
-        else:
-            known = {c.id for c in catalog} | {bundled.id for bundled, _ in catalog.replaced}
-            outcomes = attempt_paths(grader, paths, challenges, jobs, named, known)
-
-    unreached = [] if named else unreached
-    results = [*unreached, *(outcome for outcome in outcomes if isinstance(outcome, Result))]
-    ungraded = [outcome for outcome in outcomes if isinstance(outcome, Ungraded)]
-    _print(results, ungraded, every_rule=stretch or reference, to_stderr=quiet)
-    _write_files(results, json_file, junit_file, stretch or reference, ungraded=ungraded)
-    if ungraded:
-        raise SystemExit(NOT_GRADED)
-    if min_score is not None:
-        succeeded = _reaches(min_score, results, challenges, named, quiet) and not unreached
-    elif reference:
-        succeeded = all(r.status == "not_started" or all(x.met for x in r.rules) for r in results)
-    else:
-        succeeded = all(result.status in ("passed", "not_started") for result in results)
-    raise SystemExit(0 if succeeded else 1)
+        run = grade_work(
+            grader,
+            paths,
+            ids=ids,
+            tracks=tracks,
+            own_folders=own_folders,
+            min_score=min_score,
+            jobs=jobs,
+        )
+    _print(run, every_rule=stretch or reference, to_stderr=quiet)
+    _write_files(run.results, json_file, junit_file, stretch or reference, ungraded=run.ungraded)
+    raise SystemExit(NOT_GRADED if run.ungraded else 0 if run.succeeded else 1)
 
 
-def _print(
-    results: list[Result], ungraded: list[Ungraded], every_rule: bool, to_stderr: bool
-) -> None:
+def _print(run: GradingRun, every_rule: bool, to_stderr: bool) -> None:
     from agent_drills.views.text import render_text, render_totals
 
-    width = max((len(result.challenge or "") for result in results), default=0)
-    for result in results:
-        click.echo(render_text(result, every_rule or len(results) == 1, width), err=to_stderr)
-    for answer in ungraded:
+    width = max((len(result.challenge or "") for result in run.results), default=0)
+    for result in run.results:
+        click.echo(render_text(result, every_rule or len(run.results) == 1, width), err=to_stderr)
+    for answer in run.ungraded:
         line = f"{answer.challenge} in {answer.source} was not graded. {answer.cause}"
         click.secho(printable(line), fg="red", err=True)
-    totals = [render_totals(results), f"{len(ungraded)} not graded" if ungraded else ""]
+    for note in run.notes:
+        click.echo(printable(note), err=True)
+    totals = [render_totals(run.results), f"{len(run.ungraded)} not graded" if run.ungraded else ""]
     click.secho(f"\n{', '.join(filter(None, totals))}", bold=True, err=to_stderr)
-
-
-def _reaches(
-    min_score: float,
-    results: Sequence[Result],
-    challenges: Sequence[Challenge],
-    named: bool,
-    to_stderr: bool,
-) -> bool:
-    from agent_drills.grading.results import mean_score
-
-    started = {r.challenge for r in results if r.status != "not_started" and not r.exercise}
-    wanted = [c for c in challenges if named or not c.is_elective or c.id in started]
-    if not (counted := [challenge.id for challenge in wanted if not challenge.install_advice]):
-        click.echo("No challenge could be checked, so there is no mean score.", err=to_stderr)
-        return False
-    mean = mean_score(results, counted)
-    verdict = "reaches" if mean >= min_score else "is below"
-    over = count(len(counted), "challenge")
-    click.echo(f"The mean score over {over}, {mean:g}, {verdict} {min_score:g}.", err=to_stderr)
-    return mean >= min_score
+    if run.mean:
+        click.echo(run.mean, err=to_stderr)
 
 
 def _write_files(

@@ -190,9 +190,14 @@ class Catalog:
     def __iter__(self) -> Iterator[Challenge]:
         return iter(self.challenges)
 
+    @property
+    def known(self) -> tuple[Challenge, ...]:
+        """With those that were replaced, whose saved notebooks go on working."""
+        return (*self, *(bundled for bundled, _ in self.replaced))
+
     def __getitem__(self, challenge_id: str) -> Challenge:
         """By id or by number. One that was replaced by another id can still be asked for."""
-        for challenge in (*self, *(bundled for bundled, _ in self.replaced)):
+        for challenge in self.known:
             if challenge.id == challenge_id:
                 return challenge
         numbered = [c for c in self if c.number and challenge_id.lstrip("0") == str(c.number)]
@@ -219,8 +224,7 @@ class Catalog:
             if track not in known_tracks:
                 raise _unknown("track", track, known_tracks)
             named += (challenge for challenge in self if challenge.track == track)
-        known = (*self, *(bundled for bundled, _ in self.replaced))
-        return [challenge for challenge in known if challenge in named] or list(self)
+        return [challenge for challenge in self.known if challenge in named] or list(self)
 
 
 def load_catalog(own_folders: Iterable[Path] = ()) -> Catalog:
@@ -229,13 +233,7 @@ def load_catalog(own_folders: Iterable[Path] = ()) -> Catalog:
     An own challenge replaces a bundled one that has its id, or one of its names.
     """
     bundled = _challenges_in(BUNDLED_CHALLENGES)
-    own: dict[str, Challenge] = {}
-    for challenge in (c for folder in own_folders for c in _challenges_in(folder.resolve())):
-        first = own.setdefault(challenge.id, challenge)
-        if first.folder != challenge.folder:
-            manifest = challenge.folder / "challenge.toml"
-            raise DrillsError(f"{manifest}: id: {first.id!r} is taken by {first.folder}.")
-    added = [challenge for challenge in own.values() if not challenge.is_bundled]
+    added = own_challenges(own_folders)
     replaced = [
         (ours, theirs)
         for ours in bundled
@@ -247,6 +245,16 @@ def load_catalog(own_folders: Iterable[Path] = ()) -> Catalog:
     kept = [*(challenge for challenge in bundled if challenge.id not in gone), *added]
     kept.sort(key=lambda challenge: (tracks.index(challenge.track), challenge.position))
     return Catalog(tuple(kept), tuple(replaced))
+
+
+def own_challenges(folders: Iterable[Path]) -> list[Challenge]:
+    own: dict[str, Challenge] = {}
+    for challenge in (c for folder in folders for c in _challenges_in(folder.resolve())):
+        first = own.setdefault(challenge.id, challenge)
+        if first.folder != challenge.folder:
+            manifest = challenge.folder / "challenge.toml"
+            raise DrillsError(f"{manifest}: id: {first.id!r} is taken by {first.folder}.")
+    return [challenge for challenge in own.values() if not challenge.is_bundled]
 
 
 def load_challenge(folder: Path) -> Challenge:

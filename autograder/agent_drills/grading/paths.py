@@ -1,6 +1,7 @@
 """Grades the files and folders that a user names, or the references."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from agent_drills.grading.files import grade_file
 from agent_drills.grading.finding.folders import files_in
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
-from agent_drills.grading.submission import UnreadableError, read_submission
+from agent_drills.grading.submission import Submission, UnreadableError, read_submission
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:
@@ -44,18 +45,23 @@ def attempt_paths(
     jobs: int | None = None,
     named: bool = False,
     known: Container[str] | None = None,
+    counts_only_alone: Callable[[Submission], bool] = lambda submission: False,
 ) -> list[Result | Ungraded]:
     """A file with no answer is left out if it was found in a folder, and an error if named.
 
     If the challenges were `named`, no answer to one of them is taken for a demo. With the ids
-    of all `known` challenges, a notebook for another one is an error too.
+    of all `known` challenges, a notebook for another one is an error too. A file that
+    `counts_only_alone` is graded only if one of `paths` holds it and no other answer.
     """
 
-    def attempt_file(path: Path) -> list[Result | Ungraded]:
+    def attempt(path: Path, alone: bool = False) -> list[Result | Ungraded]:
         try:
             submission = read_submission(path)
         except UnreadableError as error:
             return [Result.of_error(path, error)]
+        if not alone and counts_only_alone(submission):
+            set_aside.add(path)
+            return []
         wanted = submission.challenge
         if wanted and known is not None and wanted not in known and not named:
             note = (
@@ -71,17 +77,29 @@ def attempt_paths(
             return [Result.of_error(path, note)]
         return outcomes
 
-    outcomes = list(chain.from_iterable(side_by_side(attempt_file, expand(paths), jobs)))
-    if not outcomes:
+    set_aside: set[Path] = set()
+    files = expand(paths)
+    outcomes = dict(zip(files, side_by_side(attempt, files, jobs), strict=True))
+    answered = {path for file in files if outcomes[file] for path in _with_parents(file)}
+    unanswered = {path.absolute() for path in paths} - answered
+    alone = [file for file in set_aside if unanswered.intersection(_with_parents(file))]
+    outcomes.update(
+        zip(alone, side_by_side(partial(attempt, alone=True), alone, jobs), strict=True)
+    )
+    if not any(outcomes.values()):
         where = ", ".join(map(str, paths))
         raise DrillsError(f"There is no challenge in {where}. `drills init DIR` writes them.")
-    return outcomes
+    return list(chain.from_iterable(outcomes.values()))
 
 
 def attempt_references(
     grader: Grader, challenges: Sequence[Challenge], jobs: int | None = None
 ) -> list[Result | Ungraded]:
     return list(side_by_side(grader.attempt, map(reference_answer, challenges), jobs))
+
+
+def _with_parents(path: Path) -> list[Path]:
+    return [path.absolute(), *path.absolute().parents]
 
 
 def _all_graded(outcomes: list[Result | Ungraded]) -> list[Result]:

@@ -1,16 +1,17 @@
 """What a workspace remembers in `drills.toml`, so that no command needs to be told twice."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from agent_drills.basics.files import write_atomically
+import tomlkit
+
+from agent_drills.basics.files import read_text, write_atomically
 from agent_drills.basics.tables import Slug, Table, Text, read_table
 from agent_drills.errors import DrillsError
-from agent_drills.grading.challenge import Catalog, load_catalog
+from agent_drills.grading.challenge import Catalog, load_catalog, own_challenges
 from agent_drills.workspace.calls import challenge_call_in
 
 SETTINGS_FILE = "drills.toml"
@@ -46,19 +47,38 @@ def read_settings(workspace: Path) -> Settings:
 
 
 def save_settings(workspace: Path, settings: Settings) -> None:
-    """Makes no file if there is nothing to remember, and keeps one that already says the same."""
+    """Makes no file if there is nothing to remember, and keeps the comments in an old one."""
     path = workspace / SETTINGS_FILE
-    if settings == (read_table(path, Settings) if path.exists() else Settings()):
+    before = read_table(path, Settings) if path.exists() else Settings()
+    if settings == before:
         return
-    lines = [f"format = {settings.format}"]
-    for name, value in settings.model_dump(exclude_defaults=True).items():
-        lines += ["", f"# {_COMMENTS[name]}", f"{name} = {json.dumps(value, ensure_ascii=False)}"]
-    write_atomically(path, "\n".join(lines) + "\n")
+    document = tomlkit.parse(read_text(path) if path.exists() else f"format = {settings.format}\n")
+    for name, value in settings:
+        if value == getattr(before, name):
+            continue
+        if value is None:
+            del document[name]
+            continue
+        if name not in document:
+            document.add(tomlkit.nl()).add(tomlkit.comment(_COMMENTS[name]))
+        document[name] = value
+    write_atomically(path, document.as_string())
 
 
-def own_folders(workspace: Path) -> list[Path]:
-    """The folders of own challenges that the workspace remembers, even those that have gone."""
-    return [(workspace / name).resolve() for name in read_settings(workspace).own_folders]
+def remembered_folders(workspace: Path, named: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The folders of own challenges that a workspace remembers, and those that it has lost.
+
+    A challenge that is `named` now wins over a remembered one with the same id, and naming a folder
+    is how one says where a lost one went.
+    """
+    folders = [(workspace / name).resolve() for name in read_settings(workspace).own_folders]
+    new = {challenge.id: challenge.folder for challenge in own_challenges(named)}
+    kept = []
+    for folder in filter(Path.is_dir, folders):
+        inside = own_challenges([folder]) if new else []
+        staying = [c.folder for c in inside if new.get(c.id, c.folder) == c.folder]
+        kept += [folder] if len(staying) == len(inside) else staying
+    return kept, [] if named else [folder for folder in folders if not folder.is_dir()]
 
 
 def find_own_folder(name: str, notebook_folder: Path) -> Path:
@@ -93,16 +113,12 @@ class Contents:
 def load_contents(workspace: Path, named: Sequence[Path] = ()) -> Contents:
     """The bundled challenges, those remembered and those in `named`; in a handout, its own only."""
     settings = read_settings(workspace)
-    remembered = [(workspace / name).resolve() for name in settings.own_folders]
-    gone = [folder for folder in remembered if not folder.is_dir()]
-    present = [folder for folder in remembered if folder.is_dir()]
-    folders = _outermost([*_not_superseded(present, named), *(f.resolve() for f in named)])
+    remembered, lost = remembered_folders(workspace, named)
+    folders = _outermost([*remembered, *(folder.resolve() for folder in named)])
     catalog = load_catalog(folders)
     if settings.course and settings.challenges:
         handed_out = tuple(c for c in catalog if c.id in settings.challenges)
         catalog = Catalog(handed_out, tuple(r for r in catalog.replaced if r[1] in handed_out))
-    # Naming a folder is how one says where a lost one went.
-    lost = [] if named else gone
     notes = [
         f"The challenges in {folder} are gone. If they have moved, run "
         f"`drills init {workspace} --challenges FOLDER`."
@@ -111,17 +127,6 @@ def load_contents(workspace: Path, named: Sequence[Path] = ()) -> Contents:
     names = tuple(relative_to_workspace(folder, workspace) for folder in (*folders, *lost))
     settings = settings.model_copy(update={"own_folders": names})
     return Contents(settings, catalog, (*notes, *catalog.notes))
-
-
-def _not_superseded(remembered: list[Path], named: Sequence[Path]) -> list[Path]:
-    """A challenge that is named now wins over a remembered one with the same id."""
-    new = {c.id: c.folder for c in load_catalog(named) if not c.is_bundled} if named else {}
-    kept = []
-    for folder in remembered:
-        inside = [c for c in load_catalog([folder]) if not c.is_bundled] if new else []
-        staying = [c.folder for c in inside if new.get(c.id, c.folder) == c.folder]
-        kept += [folder] if len(staying) == len(inside) else staying
-    return kept
 
 
 def _outermost(folders: Iterable[Path]) -> list[Path]:

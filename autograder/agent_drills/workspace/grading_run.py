@@ -1,0 +1,106 @@
+"""A run of `drills grade` over files and workspaces: which challenges it uses, and what counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_drills.basics.text import count
+from agent_drills.errors import DrillsError
+from agent_drills.grading.challenge import Catalog, load_catalog, own_challenges
+from agent_drills.grading.grader import Grader
+from agent_drills.grading.paths import attempt_paths, attempt_references, expand
+from agent_drills.grading.results import Result, Ungraded
+from agent_drills.grading.scoring import all_pass, mean_reaches
+from agent_drills.grading.submission import Submission
+from agent_drills.grading.trust import is_trusted, trust
+from agent_drills.workspace.calls import HuntCall, InterviewCall, call_in
+from agent_drills.workspace.files import START_PAGE
+from agent_drills.workspace.settings import SETTINGS_FILE, remembered_folders
+
+
+@dataclass(frozen=True)
+class GradingRun:
+    results: list[Result]
+    ungraded: list[Ungraded]
+    notes: list[str]
+    """Which challenges were replaced, and what was left out."""
+    succeeded: bool
+    mean: str | None = None
+    """How the mean score compares with the one that was asked for."""
+
+
+def grade_work(
+    grader: Grader,
+    paths: Sequence[Path],
+    *,
+    ids: Sequence[str] = (),
+    tracks: Sequence[str] = (),
+    own_folders: Sequence[Path] = (),
+    min_score: float | None = None,
+    jobs: int | None = None,
+) -> GradingRun:
+    """With no `paths`, the references are graded, and must meet every rule."""
+    named = bool(ids or tracks)
+    catalog, unreached = _catalog_for(paths, own_folders)
+    unreached = [] if named else unreached
+    challenges = catalog.select(ids, tracks)
+    known = {challenge.id for challenge in catalog.known}
+    one_offs: set[str] = set()
+
+    def counts_only_alone(submission: Submission) -> bool:
+        is_marked = any(challenge in known for _, challenge in submission.exercises)
+        if found := is_marked or is_one_off(submission):
+            one_offs.add(submission.source)
+        return found
+
+    if paths:
+        outcomes = attempt_paths(grader, paths, challenges, jobs, named, known, counts_only_alone)
+    else:
+        outcomes = attempt_references(grader, challenges, jobs)
+    results = [*unreached, *(outcome for outcome in outcomes if isinstance(outcome, Result))]
+    ungraded = [outcome for outcome in outcomes if isinstance(outcome, Ungraded)]
+    notes = catalog.notes
+    if left_out := sorted(one_offs.difference(outcome.source for outcome in outcomes)):
+        notes.append(
+            f"Left out: {count(len(left_out), 'file')} of other exercises, such as "
+            f"{left_out[0]}. Name one to grade it."
+        )
+    if min_score is None or ungraded:
+        succeeded = all_pass(results, every_rule=not paths) and not ungraded
+        return GradingRun(results, ungraded, notes, succeeded)
+    reached, mean = mean_reaches(min_score, results, challenges, named)
+    return GradingRun(results, ungraded, notes, reached and not unreached, mean)
+
+
+def is_one_off(submission: Submission) -> bool:
+    folder = Path(submission.source).parent
+    has_manifest = (folder / "mock.toml").exists() or (folder / "hunt.toml").exists()
+    return has_manifest or isinstance(call_in(submission), HuntCall | InterviewCall)
+
+
+def _catalog_for(paths: Sequence[Path], named: Sequence[Path]) -> tuple[Catalog, list[Result]]:
+    """Also gives an error for each workspace whose own challenges cannot be used."""
+    catalog = load_catalog(named)
+    trust(named)
+    remembered: list[Path] = []
+    errors: list[Result] = []
+    for folder in dict.fromkeys(file.parent for file in expand(paths)):
+        if (folder / SETTINGS_FILE).is_file() or any(folder.glob(f"{START_PAGE}.*")):
+            try:
+                remembered += _trusted_folders(folder, named, catalog)
+            except DrillsError as error:
+                errors.append(Result.of_error(folder, error))
+    return load_catalog([*named, *remembered]) if remembered else catalog, errors
+
+
+def _trusted_folders(workspace: Path, named: Sequence[Path], catalog: Catalog) -> list[Path]:
+    folders, lost = remembered_folders(workspace, named)
+    if lost:
+        raise DrillsError(f"Its challenges in {lost[0]} are gone. Name them with --challenges.")
+    for folder in folders:
+        if not is_trusted(folder) and any(c not in catalog for c in own_challenges([folder])):
+            raise DrillsError(
+                f"It names challenges in {folder}, whose checks would run unconfined. "
+                f"If you trust them, add: --challenges {folder}"
+            )
+    return folders
