@@ -5,7 +5,8 @@ import pytest
 from nbclient.exceptions import DeadKernelError
 
 from agent_drills.practice.store import Store
-from agent_drills.workspace.scaffold import write_mock, write_notebooks
+from agent_drills.workspace.mocks import write_mock
+from agent_drills.workspace.scaffold import write_notebooks
 from support.answers import LOSES_ZERO, RIGHT, fill_in, on_unknown_tool
 from support.kernels import execute
 from support.practice import LEVEL_ONE

@@ -35,7 +35,7 @@ class PanelHandler(APIHandler):
     @authorized(action="execute")  # type: ignore[untyped-decorator]
     async def post(self) -> None:
         """`?path=` is the notebook's, and the body is a `Request`. The answer is a `Reply`."""
-        root = Path(self.settings["serverapp"].root_dir)
+        root = Path(self.contents_manager.root_dir)  # It may be set apart from the server's own.
         path = self.get_query_argument("path", strip=False)
         await self.finish(await asyncio.to_thread(_serve, root, path, self.request.body))
 

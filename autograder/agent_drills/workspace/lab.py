@@ -18,7 +18,12 @@ _FRONT_END = Path(__file__).parents[1] / "workbench" / "share"
 
 
 def open_lab(workspace: Path, options: Sequence[str] = ()) -> NoReturn:
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={workspace.resolve()}"]
+    command = [sys.executable, "-m", "jupyterlab"]
+    # Kernels start under the first, and files are served from the second. A user's own Jupyter
+    # settings may have either.
+    for root in ("--ServerApp.root_dir", "--FileContentsManager.root_dir"):
+        if not any(option.startswith(root) for option in options):
+            command.append(f"{root}={workspace.resolve()}")
     start_page = workspace / f"{START_PAGE}.ipynb"  # An nbgrader assignment has none.
     first = start_page if start_page.exists() else min(workspace.glob("*.ipynb"))
     command += [f"--LabApp.default_url=/lab/tree/{quote(first.name)}", *options]

@@ -2,12 +2,15 @@
 
 import copy
 import json
+import re
 import secrets
 from pathlib import Path
 
 from agent_drills.errors import DrillsError
 from agent_drills.grading.submission import read_submission
 from agent_drills.workspace.notebooks import FORMAT, KEY, Notebook, NotebookCell, digest
+
+_OLD_TOURS = re.compile(r"\bagent_drills\.tours\b")
 
 
 def read_notebook(path: Path) -> Notebook:
@@ -64,7 +67,7 @@ def refreshed(theirs: Notebook, fresh: Notebook, keep_edited_text: bool = False)
         position = index + 1
         if source_of(old) == source_of(new):
             continue
-        if (old["metadata"].get(KEY) or {}).get("written") == digest(source_of(old)):
+        if _is_as_written(old):
             cells[index] = new
         elif keep_edited_text and new["cell_type"] == "markdown":
             continue
@@ -74,6 +77,22 @@ def refreshed(theirs: Notebook, fresh: Notebook, keep_edited_text: bool = False)
     if cells != theirs["cells"]:
         give_ids(notebook)
     return notebook
+
+
+def migrate_imports(notebook: Notebook) -> bool:
+    """The first release's tours were in `agent_drills.tours`. Gives whether any cell named it."""
+    cells = [c for c in notebook["cells"] if c.get("cell_type") == "code"]
+    outdated = [cell for cell in cells if _OLD_TOURS.search(source_of(cell))]
+    for cell in outdated:
+        source = _OLD_TOURS.sub("agent_drills.agents.notebook", source_of(cell))
+        if _is_as_written(cell):
+            cell["metadata"][KEY]["written"] = digest(source)
+        cell["source"] = source.splitlines(keepends=True)
+    return bool(outdated)
+
+
+def _is_as_written(cell: NotebookCell) -> bool:
+    return (cell["metadata"].get(KEY) or {}).get("written") == digest(source_of(cell))
 
 
 def give_ids(notebook: Notebook) -> None:

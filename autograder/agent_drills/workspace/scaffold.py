@@ -1,6 +1,7 @@
 """Writes a workspace, or refreshes one: `drills init`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,8 +10,7 @@ from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
 from agent_drills.workspace.calls import challenge_call_in
 from agent_drills.workspace.files import START_PAGE
-from agent_drills.workspace.merge import read_notebook, refreshed
-from agent_drills.workspace.mocks import MOCKS, write_mock
+from agent_drills.workspace.merge import migrate_imports, read_notebook, refreshed
 from agent_drills.workspace.notebooks import (
     Notebook,
     build_handout_page,
@@ -24,23 +24,13 @@ from agent_drills.workspace.notebooks import (
     with_install_cell,
 )
 from agent_drills.workspace.pages import challenges_dir, own_dirs, page, plain_starter, statement
+from agent_drills.workspace.renames import follow_renames, renamed_notebooks
 from agent_drills.workspace.settings import (
     SETTINGS_FILE,
     Settings,
     read_settings,
     save_settings,
 )
-
-__all__ = [
-    "MOCKS",
-    "Changes",
-    "fresh_notebooks",
-    "plain_starter",
-    "write_level",
-    "write_mock",
-    "write_notebooks",
-    "write_plain_files",
-]
 
 _SEAL = "\n<!-- agent-drills format 1, {}: refreshed by `drills init` unless you edit it. -->\n"
 
@@ -68,8 +58,12 @@ def write_notebooks(
     if _is_nbgrader_release(workspace):
         return changes
     settings = _prepare(workspace, challenges, course, install)
+    _migrate_tours(workspace, changes)
+    # The start page is not looked for: its name is what makes a folder a workspace.
+    renamed = renamed_notebooks(workspace, challenges, build_tours())
     for name, fresh in fresh_notebooks(workspace, challenges, settings):
-        path = workspace / f"{name}.ipynb"
+        path = renamed.get(name, workspace / f"{name}.ipynb")
+        follow_renames(fresh, renamed)
         if not path.exists():
             write_atomically(path, notebook_text(fresh))
             changes.added.append(path)
@@ -83,7 +77,17 @@ def write_notebooks(
                 changes.refreshed.append(path)
         except DrillsError as error:
             changes.left_alone.append((path, str(error)))
+    changes.refreshed = list(dict.fromkeys(changes.refreshed))
     return changes
+
+
+def _migrate_tours(workspace: Path, changes: Changes) -> None:
+    """In every notebook here, since a learner may have copied a tour, or a cell of one."""
+    for path in sorted(workspace.glob("*.ipynb")):
+        with suppress(DrillsError):  # If it is one of ours, its refresh will say what is wrong.
+            if migrate_imports(notebook := read_notebook(path)):
+                write_atomically(path, notebook_text(notebook))
+                changes.refreshed.append(path)
 
 
 def fresh_notebooks(
@@ -128,13 +132,22 @@ def write_plain_files(workspace: Path, challenges: Sequence[Challenge]) -> Chang
     parts = page("start", suffix=".py"), contents(challenges, ".md"), route_page(challenges, ".md")
     start = "\n\n".join(parts)
     _write_page(workspace / f"{START_PAGE}.md", start, changes)
+    # A starter's first line names its statement, and so finds one that has been renamed.
+    first_lines = {_first_line(path) for path in workspace.glob("*.py")}
     for c in challenges:
         heading = f"# {c.title}\n\n`{c.id}`: par {c.par_minutes} minutes, limit {c.limit_minutes}."
         _write_page(workspace / f"{c.stem}.md", statement(c, heading=heading), changes)
-        if not (path := workspace / f"{c.stem}.py").exists():
-            write_atomically(path, plain_starter(c))
+        path, starter = workspace / f"{c.stem}.py", plain_starter(c)
+        if not path.exists() and starter.partition("\n")[0] not in first_lines:
+            write_atomically(path, starter)
             changes.added.append(path)
     return changes
+
+
+def _first_line(path: Path) -> str:
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.readline(1000).rstrip("\n")
+    return ""
 
 
 def _prepare(
