@@ -86,6 +86,7 @@ def test_notes_are_capped(grade_cells):
         ([DEMO], {"agent_drills": {"challenge": "tool-dispatcher"}}),
         ([DEMO], {"name": "Copy of 01_tool_dispatcher.ipynb"}),
         ([DEMO, 'drills.check("tool-dispatcher")'], {}),
+        ([DEMO, "mine = drills.Interview()", 'mine.check("tool-dispatcher")'], {}),
         ([DEMO, REGISTERS_IT], {}),
         (["def cosine_similarity(a, b):\n    return 0"], {}),
     ],

@@ -177,3 +177,10 @@ def test_all_the_references_pass_from_one_file(grader, catalog):
 def test_a_script_that_imports_an_answer_is_none(catalog):
     script = Submission.of_code("from mine import ToolDispatcher\nToolDispatcher()")
     assert find_answers(script, catalog) == []
+
+
+def test_a_name_is_followed_in_code_with_hundreds_of_names(catalog):
+    unused = ", ".join(f"name_{number}" for number in range(300))
+    code = f"LAST = 1\nOTHER = 2\nclass ToolDispatcher:\n    def f(self):\n        {unused}, LAST"
+    answer = answer_from_code(catalog["tool-dispatcher"], code)
+    assert [statement.node.lineno for statement in answer.statements] == [1, 3]

@@ -20,7 +20,8 @@ BETWEEN_CELLS = "\n\n# %%\n"
 """Editors know this mark, and a file with it is read as those cells."""
 
 _REFERENCES = "agent_drills_solutions"
-_CHECK_CALL = re.compile(r"""\b(?:drills|interview)\.check\(\s*["']([a-z0-9-]+)["']""")
+_CHECK_CALL = re.compile(r"""\n(\w+)\.check\(\s*["']([a-z0-9-]+)["']""")
+_MADE_BY_DRILLS = re.compile(r"\n(\w+) = drills\.")
 _LAZY_ANNOTATIONS_FROM = (3, 14)
 
 
@@ -71,9 +72,9 @@ class Answer:
 
 def find_answers(submission: Submission, challenges: Iterable[Challenge]) -> list[Answer]:
     """An answer for each of `challenges` that the submission defines, or tries to."""
-    text = "\n".join(cell.source for cell in submission.cells)
+    text = "".join(f"\n{cell.source}" for cell in submission.cells)
     challenges = list(challenges)
-    declared = {submission.challenge, *_CHECK_CALL.findall(text)} - {None}
+    declared = {submission.challenge, *_checked_in(text)} - {None}
     declared = declared or {c.id for c in challenges if c.stem in submission.file_name}
     candidates = [
         c
@@ -127,6 +128,12 @@ def _starter_of(code: str, defines: tuple[str, ...]) -> _Starter:
     demos = [s for s in statements if s.within == "main" or isinstance(s.node, ast.If)]
     given = (n for s in statements if not (s.is_import or s in demos) for n in s.binds)
     return _Starter(statements, stubs, frozenset([*defines, *given]))
+
+
+def _checked_in(text: str) -> list[str]:
+    """The ids in Check cells, which call `drills` or something that it made."""
+    ours = {"drills", *_MADE_BY_DRILLS.findall(text)}
+    return [challenge_id for name, challenge_id in _CHECK_CALL.findall(text) if name in ours]
 
 
 def _may_be_renamed_in(text: str, challenge: Challenge) -> bool:

@@ -14,7 +14,7 @@ from typing import Literal
 
 from agent_drills.grading.finding.colab import CELL_MARK, with_cell_marks
 from agent_drills.grading.finding.magics import Magics
-from agent_drills.grading.finding.usage import has_import, names_in
+from agent_drills.grading.finding.usage import usage_of
 from agent_drills.grading.program import FILENAME_PREFIX, filename_of
 from agent_drills.grading.results import Location
 from agent_drills.grading.submission import Cell
@@ -23,6 +23,8 @@ Within = Literal["cell", "main", "file"]
 """Directly in a cell, under `if __name__ == "__main__":`, or in a `%%writefile` cell's module."""
 
 _MAGICS_THAT_RUN_CODE = ("time", "capture", "prun", "ipytest")
+_IMPORT = ast.Import | ast.ImportFrom
+_DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 # In Python 3.11, threads share the parser's count of its depth: python/cpython#106905.
@@ -47,11 +49,11 @@ class Statement:
 
     @property
     def is_import(self) -> bool:
-        return isinstance(self.node, ast.Import | ast.ImportFrom)
+        return isinstance(self.node, _IMPORT)
 
     @property
     def is_definition(self) -> bool:
-        return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        return isinstance(self.node, _DEFINITION)
 
     @property
     def writes(self) -> tuple[str, str] | None:
@@ -173,9 +175,10 @@ class _Reader:
                 named = _code(node, cell, 0)  # pydantic looks up the names in lazy annotations too.
         except _UNREADABLE as error:
             return _broken(cell, _text_of(node, cell), error, 0)
-        imports = frozenset(_imported_modules(node) if has_import(code) else ())
+        binds, reads, has_import = usage_of(named)
+        imports = frozenset(_imported_modules(node) if has_import else ())
         self._future |= code.co_flags & _LAZY_ANNOTATIONS
-        return Statement(node, cell, code, *names_in(named), imports, within)
+        return Statement(node, cell, code, binds, reads, imports, within)
 
 
 def _tree(source: str, cell: Cell) -> ast.Module:
@@ -210,7 +213,8 @@ def _magic_call(node: ast.stmt) -> tuple[str, str, str] | None:
 
 
 def _imported_modules(statement: ast.stmt) -> Iterator[str]:
-    for node in ast.walk(statement):
+    is_import = isinstance(statement, _IMPORT)
+    for node in [statement] if is_import else ast.walk(statement):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
