@@ -55,9 +55,9 @@ def run(*arguments):
 def graded(tmp_path_factory, drills):
     folder = tmp_path_factory.mktemp("class")
     files = {
-        f"one_1001_1_{NAME}": notebook(DISPATCHER.reference),
-        f"two_LATE_1002_2_{NAME}": notebook(WRONG.replace("self: []", f"self: {MARKUP!r}")),
-        "three_1003_3_\x1b[2Jessay.pdf": "",
+        f"onestudent_1001_1_{NAME}": notebook(DISPATCHER.reference),
+        f"11_LATE_1002_2_{NAME}": notebook(WRONG.replace("self: []", f"self: {MARKUP!r}")),
+        "imgsrcxonerroralert1_1003_3_\x1b[2Jessay.pdf": "",
         f"five_1005_5_{NAME}": notebook(RIGHT),
     }
     write_zip(folder / "class.zip", files)
@@ -71,7 +71,10 @@ def graded(tmp_path_factory, drills):
 def test_the_run_says_what_it_saw(graded):
     said = graded[0].stderr
     assert "Layout: Canvas. Found 4 students." in said
-    assert "Left out (not a notebook or a Python file):\n  three_1003_3_\\x1b[2Jessay.pdf" in said
+    assert (
+        "Left out (not a notebook or a Python file):\n  imgsrcxonerroralert1_1003_3_\\x1b[2J"
+        in said
+    )
     assert "1005: This student is not on the roster." in said
 
 
@@ -218,15 +221,15 @@ def test_a_regrade_compares_with_a_table_that_a_spreadsheet_saved(tmp_path):
 
 
 def test_a_regrade_names_each_grade_that_it_changes_and_no_other(tmp_path):
-    files = {f"class/learner{n}_100{n}_{n}_a.py": RIGHT for n in (1, 2, 3)}
+    files = {f"class/learner{n - 1}_100{n}_{n}_a.py": RIGHT for n in (1, 2, 3)}
     roster = canvas_roster({"1001": "19.00", "1002": "20", "1003": "", "1004": "7.5"})
     write_folder(tmp_path, files | {"roster.csv": roster})
     command = "grade --class class --out out --roster roster.csv"
     said = drills_in(tmp_path, command).stdout
     assert "change:\n  1001 (Learner, 0): 19.00 becomes 20.00 in upload.csv\n\n" in said
-    assert uploaded(tmp_path / "out/upload.csv") == ["20.00", "20", "20.00", "7.5"]
+    assert uploaded(tmp_path / "out/upload.csv") == ["20.00", "20.00", "20.00"]
 
-    write_folder(tmp_path, {"class/learner3_1003_3_a.py": WRONG})
+    write_folder(tmp_path, {"class/learner2_1003_3_a.py": WRONG})
     assert (
         "1003 (Learner, 2): 100 becomes 83.3 in grades.csv" in drills_in(tmp_path, command).stdout
     )
@@ -241,13 +244,13 @@ def test_the_machines_fault_is_nobodys_grade(tmp_path, monkeypatch):
         return grade(self, answer, *arguments)
 
     monkeypatch.setattr(Grader, "grade", failing_for_one)
-    files = {f"class/learner{n}_100{n}_{n}_a.py": RIGHT for n in (1, 2)}
+    files = {f"class/learner{n - 1}_100{n}_{n}_a.py": RIGHT for n in (1, 2)}
     write_folder(tmp_path, files | {"roster.csv": canvas_roster({"1001": "", "1002": "12"})})
     done = drills_in(tmp_path, "grade --class class --out out --roster roster.csv")
     assert done.exit_code == 3
     assert "1002: tool-dispatcher is not graded: The disk is full." in done.stdout
     assert column(tmp_path / "out/grades.csv", "total") == {"1001": "100", "1002": ""}
-    assert uploaded(tmp_path / "out/upload.csv") == ["20.00", "12"]
+    assert uploaded(tmp_path / "out/upload.csv") == ["20.00"]
     [ungraded] = json.loads((tmp_path / "out/report.json").read_bytes())["ungraded"]
     assert (ungraded["student"], ungraded["challenge"]) == ("1002", "tool-dispatcher")
     assert "not graded yet" in (tmp_path / "out/feedback/1002.html").read_text(encoding="utf-8")
@@ -278,11 +281,11 @@ def test_a_locale_without_utf8_loses_no_name(tmp_path, drills):
 def test_canvas_gets_feedback_under_an_uploads_numbers_and_of_its_kind(graded):
     with ZipFile(graded[1] / "feedback.zip") as archive:
         assert archive.namelist() == [
-            "one_1001_1_feedback.ipynb",
-            "two_LATE_1002_2_feedback.ipynb",
-            "three_1003_3_feedback.txt",
+            "onestudent_1001_1_feedback.ipynb",
+            "11_LATE_1002_2_feedback.ipynb",
+            "imgsrcxonerroralert1_1003_3_feedback.txt",
         ]
-        returned = nbformat.reads(archive.read("two_LATE_1002_2_feedback.ipynb").decode(), 4)
+        returned = nbformat.reads(archive.read("11_LATE_1002_2_feedback.ipynb").decode(), 4)
     nbformat.validate(returned)
     assert all("5 of 6 core rules" in text for text in returned.cells[0].outputs[0].data.values())
 

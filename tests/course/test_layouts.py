@@ -1,12 +1,19 @@
 """Whose each file is, told from the names in a download."""
 
+from datetime import UTC, datetime
+from functools import partial
+from io import BytesIO
+
 import pytest
 
 from agent_drills.course.downloads.download import open_download
+from agent_drills.course.downloads.files import File, open_files
+from agent_drills.course.downloads.layouts import recognise
 from agent_drills.errors import DrillsError
-from support.classes import NAME, write_folder, write_zip, zipped
+from support.classes import NAME, notebook, write_folder, write_zip, zipped
 
 ATTEMPT = "attempt_2026-03-01-10-15-00"
+UPLOADED = "Submission attachment(s)"
 LAYOUTS = {
     "nbgrader": ("folders", {f"s001/ps1/{NAME}": "s001", f"s002/ps1/{NAME}": "s002"}),
     "one student": ("folders", {f"s001/ps1/{NAME}": "s001", "s001/ps1/02_tool_calls.py": "s001"}),
@@ -33,6 +40,22 @@ LAYOUTS = {
     "Canvas, anonymous": (
         "Canvas",
         {f"anon_aB3xZ_77001_{NAME}": "anon_aB3xZ", f"LATE_anon_12345_77002_{NAME}": "anon_12345"},
+    ),
+    "Canvas, names that end in a number": (
+        "Canvas",
+        {
+            "team_1_1001_77001_x.py": "1001",
+            "team_2_LATE_1002_77002_x.py": "1002",
+            "3_1003_77003_x.py": "1003",
+            "team_4_1004_text.html": "1004",
+            "five_1005_77005_900123456_x.py": "1005",
+        },
+    ),
+    "Canvas, one group": ("Canvas", {"team_1_1001_77001_x.py": "1001"}),
+    "one late student": ("folders", {f"late/s001/{NAME}": "s001"}),
+    "Sakai, one student": (
+        "Sakai",
+        {f"Week 1/One, A(a1)/{name}": "a1" for name in (f"{UPLOADED}/a.py", "timestamp.txt")},
     ),
     "Canvas, by section": (
         "Canvas",
@@ -259,3 +282,73 @@ def test_several_downloads_are_one_class_unless_their_sites_differ(tmp_path, cat
     download = open_download([canvas, moodle], list(catalog))
     with pytest.raises(DrillsError, match="one site at a time"), download:
         pass
+
+
+def labels_in(files, name="c"):
+    """By path, for a download of this name."""
+    listed = [
+        File(path, len(text), partial(BytesIO, text.encode())) for path, text in files.items()
+    ]
+    layout = recognise(listed, [], name)
+    return {path: layout.label(path) for path in files}
+
+
+NOON = datetime(2027, 1, 14, 12, tzinfo=UTC)
+STAMP = "2027-01-14 12:00:00.000000 UTC"
+
+
+@pytest.mark.parametrize(
+    ("name", "work", "others", "time"),
+    [
+        ("submitted", "s1/ps1/a.py", {"s1/ps1/timestamp.txt": STAMP}, NOON),
+        ("c", "submitted/s1/ps1/x/a.py", {"submitted/s1/ps1/timestamp.txt": STAMP}, NOON),
+        ("c", f"One, A(a)/{UPLOADED}/a.py", {"One, A(a)/timestamp.txt": "20270114120000000"}, NOON),
+        ("c", f"A, B(a)/{UPLOADED}/a.py", {"A, B(a)/timestamp.txt": "2027-01-14T12:00:00Z"}, NOON),
+        ("c", "s1/a.py", {"s1/timestamp.txt": STAMP}, None),
+        ("c", "s1/ps1/a.py", {"s1/ps1/timestamp.txt": STAMP}, None),
+        ("submitted", "s1/a.py", {"s1/timestamp.txt": STAMP}, None),
+        ("submitted", "s1/ps1/x/a.py", {"s1/ps1/x/timestamp.txt": STAMP}, None),
+        ("submitted", "s1/ps1/a.py", {"s1/ps1/timestamp.txt": STAMP, "s1/.git/": ""}, None),
+        ("c", "One, A(a)/a.py", {"One, A(a)/timestamp.txt": STAMP}, None),
+        ("c", f"A, B(a)/{UPLOADED}/a.py", {f"A, B(a)/{UPLOADED}/timestamp.txt": STAMP}, None),
+    ],
+)
+def test_a_time_comes_only_from_the_site_or_the_exchange(name, work, others, time):
+    assert labels_in({work: ""} | others, name)[work].time == time
+
+
+def test_sakais_feedback_is_no_work_and_its_empty_folders_are_no_hand_ins():
+    labels = labels_in(
+        {
+            f"One, A(a)/{UPLOADED}/a.py": "",
+            "One, A(a)/timestamp.txt": "",
+            "One, A(a)/Feedback Attachment(s)/mended.py": "",
+            "Two, B(b)/comments.txt": "",
+        }
+    )
+    assert [label and label.is_receipt for label in labels.values()] == [False, True, True, None]
+
+
+def receipt(student, *files):
+    lines = (f"\tOriginal filename: {given}\r\n\tFilename: {name}\r\n\r\n" for given, name in files)
+    return {f"HW_{student}_{ATTEMPT}.txt": f"Name: A ({student})\r\nFiles:\r\n{''.join(lines)}"}
+
+
+def test_a_file_that_blackboard_renamed_goes_by_the_receipt_that_names_it():
+    files = receipt("a", ("Lösung #1.py", "3f.py"), ("c9.py", "7b.py"), ("#", "both.py"))
+    files |= receipt("b", ("#", "c9.py"), ("#", "both.py"))
+    labels = labels_in(files | dict.fromkeys(["3f.py", "7b.py", "c9.py", "both.py"], ""))
+    work = {path: label.student for path, label in labels.items() if label and not label.is_receipt}
+    assert work == {"3f.py": "a", "7b.py": "a", "c9.py": "b"}
+
+
+@pytest.mark.parametrize("write", [write_zip, write_folder])
+def test_a_notebook_is_one_without_its_ending(write, tmp_path):
+    notebooks = {
+        "jupyter": notebook("x = 1"),
+        "colab v1.2": '\ufeff{\n "nbformat": 4,',
+        "kaggle.txt": '{"metadata":{"kernelspec":{',
+    }
+    others = {"LICENSE": "MIT", "data.json": '{"metadata": {"rows": 1}}', "a.bak": notebook("")}
+    with open_files(write(tmp_path / "c", notebooks | others)) as files:
+        assert {file.path for file in files if file.is_code} == notebooks.keys()

@@ -2,11 +2,13 @@
 
 import csv
 import io
+from datetime import datetime
 
 import pytest
 
 from agent_drills.course.downloads.roster import read_roster
 from agent_drills.course.downloads.spreadsheet import parse_sheet
+from agent_drills.course.downloads.times import read_time
 from agent_drills.errors import DrillsError
 
 CANVAS = [
@@ -23,10 +25,13 @@ MOODLE = [
     ["Participant 2001", "Student One", "Submitted", "", "10.00", "Yes"],
     ["Participant 2002", "Student Two", "No submission", "", "10.00", "Yes"],
 ]
-GERMAN_MOODLE = [
-    ["ID", "Vollständiger Name", "Status", "Bewertung", "Bestwertung", "Änderbar"],
-    ["Teilnehmer/in2001", "Student One", "Abgegeben", "10,00", "10,00", "Ja"],
-    ["Teilnehmer/in2002", "Student Two", "Abgegeben", "10,00", "10,00", "Ja"],
+FRENCH_MOODLE = [
+    [
+        *("Identifiant", "Nom complet", "Statut", "Note", "Note maximale", "Modifiable"),
+        *("Dernière modification (travail remis)", "Dernière modification (note)"),
+    ],
+    ["Participant2001", "Student One", "Remis", "10,00", "10,00", "Oui", "-", "-"],
+    ["Participant2002", "Student Two", "Remis", "10,00", "10,00", "Oui", "-", "-"],
 ]
 
 
@@ -40,49 +45,82 @@ def changed(rows, cells):
     return [[cells.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(rows)]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(data, students, column=None):
-        return read_roster(parse_sheet(data, "roster.csv"), students, column)
+def read(data, students, column=None, groups=()):
+    return read_roster(parse_sheet(data, "roster.csv"), dict.fromkeys(students, ""), column, groups)
 
-    return read
+
+def names_on(roster):
+    return {student: person.name for student, person in roster.people.items()}
 
 
 @pytest.mark.parametrize("above", [[], [["Grades, spring"], []]])
-@pytest.mark.parametrize(
-    "form", [(",", "utf-8"), (",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")]
-)
-def test_canvas_gets_its_own_file_back_with_only_the_grades_changed(form, above, read):
+@pytest.mark.parametrize("form", [(",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")])
+def test_canvas_export_is_the_same_however_it_was_saved(form, above):
     roster = read(saved(above + CANVAS, *form), ["1001", "1003"], "drills")
-    upload, changes = roster.filled_in({"1001": 83.3, "1003": 100})
-    assert upload == saved(above + changed(CANVAS, {(3, 5): "16.66", (4, 5): "0.00"}), *form)
-    assert changes == {"1001": "1.00 becomes 16.66"}
-    assert roster.names["1001"] == "One, Stüdent"
-    assert list(roster.names) == ["1001", "1002", "1003", "1004"]
+    assert roster == read(saved(CANVAS), ["1001"], "12")
+    assert roster.people["1001"].name == "One, Stüdent"
+    assert roster.gradebook.grades == {"1001": "1.00", "1002": "", "1003": "EX", "1004": "7.50"}
+    assert [person.id for person in roster.people.values() if person.excused] == ["1003"]
 
 
 @pytest.mark.parametrize(
-    ("cell", "student"), [("1,001", "1001"), (" 1001.0", "1001"), ("1001", "001001"), ("7", "SONE")]
+    ("cell", "student"),
+    [("1,001", "1001"), (" 1001.0", "1001"), ("1001", "001001"), ("1001", "SONE")],
 )
-def test_ids_are_matched_as_a_spreadsheet_spells_them(cell, student, read):
+def test_ids_are_matched_as_a_spreadsheet_spells_them(cell, student):
     roster = read(saved(changed(CANVAS, {(3, 1): cell})), [student], "12")
-    assert roster.names[student] == "One, Stüdent"
+    assert roster.gradebook.cells[student] == ["One, Stüdent", "1001", "sone", "A"]
+
+
+def test_a_student_without_a_login_is_still_in_canvas():
+    roster = read(saved(changed(CANVAS, {(4, 2): ""})), ["sone"], "12")
+    assert list(roster.gradebook.cells) == ["sone", "1002", "sthree", "sfour"]
+
+
+@pytest.mark.parametrize(("name", "login"), [("Student, Test", ""), ("Testteilnehmer", "4c" * 20)])
+def test_canvas_test_student_is_in_the_class_only_with_a_file(name, login):
+    data = saved(changed(CANVAS, {(6, 0): name, (6, 2): login}))
+    assert list(read(data, ["1001"], "12").people) == ["1001", "1002", "1003"]
+    assert "1004" in read(data, ["1004"], "12").people
 
 
 @pytest.mark.parametrize("points", ["1250", "1,250.00", "1\xa0250,0", "1.25E+03"])
-def test_points_as_a_spreadsheet_formats_them(points, read):
+def test_points_as_a_spreadsheet_formats_them(points):
     roster = read(saved(changed(CANVAS, {(2, 0): "Punkte", (2, 5): points})), ["1001"], "12")
-    assert {cell.points for _, cell in roster.grade_cells} == {1250}
+    assert roster.gradebook.maximum == 1250
 
 
 @pytest.mark.parametrize(
-    ("rows", "grades"), [(MOODLE, ("5.00", "10.00")), (GERMAN_MOODLE, ("5,00", "10,00"))]
+    ("rows", "header"),
+    [
+        (MOODLE, ["Identifier", "Last modified (grade)", "Grade"]),
+        (FRENCH_MOODLE, ["Identifiant", "Dernière modification (note)", "Note"]),
+    ],
 )
-def test_moodles_worksheet_in_any_language(rows, grades, read):
+def test_moodles_worksheet_in_any_language(rows, header):
     roster = read(saved(rows), ["2001", "2002"])
-    upload, _ = roster.filled_in({"2001": 50, "2002": 100})
-    assert upload == saved(changed(rows, {(1, 3): grades[0], (2, 3): grades[1]}))
-    assert roster.names == {"2001": "Student One", "2002": "Student Two"}
+    assert (roster.gradebook.head, roster.gradebook.maximum) == ([header], 10)
+    assert names_on(roster) == {"2001": "Student One", "2002": "Student Two"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        (
+            MOODLE,
+            "Submitted - Graded - Extension granted until: Wednesday, 20 January 2027, 11:59 PM",
+        ),
+        (
+            FRENCH_MOODLE,
+            "Remis - Prolongation accordée jusqu'au\xa0: mercredi 20 janvier 2027, 23:59",
+        ),
+    ],
+)
+def test_moodles_extension_is_the_students_own_due_date(rows, status):
+    statuses = {(1, 2): status, (2, 2): "No submission - Assignment is overdue by: 2 days 3 hours"}
+    people = read(saved(changed(rows, statuses)), ["2001"]).people
+    assert read_time(people["2001"].due) == datetime(2027, 1, 20, 23, 59)
+    assert not people["2002"].due
 
 
 @pytest.mark.parametrize(
@@ -92,12 +130,13 @@ def test_moodles_worksheet_in_any_language(rows, grades, read):
         ("student,name,year\ns001,One,1\ns002,Two,1\n", ["One", "Two"]),
         ("OrgDefinedId,Username,Name,End\n#91,#s001,One,#\n#92,#s002,Two,#\n", ["One", "Two"]),
         ("id\ns001\ns002\n", ["", ""]),
+        ("id,name,room (2),year\ns001,One,7,2027\ns002,Two,7,2027\n", ["One", "Two"]),
     ],
 )
-def test_any_other_list_adds_who_handed_in_nothing(text, names, read):
-    roster = read(text.encode(), ["s001"])
-    assert roster.names == dict(zip(["s001", "s002"], names, strict=True))
-    assert not roster.grade_cells
+def test_any_other_list_adds_who_handed_in_nothing(text, names):
+    roster = read(text.encode(), ["s001", "1"])
+    assert names_on(roster) == dict(zip(["s001", "s002"], names, strict=True))
+    assert not roster.gradebook
 
 
 @pytest.mark.parametrize(
@@ -116,28 +155,23 @@ def test_any_other_list_adds_who_handed_in_nothing(text, names, read):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_roster_that_cannot_be_used(data, column, complaint, read):
+def test_a_roster_that_cannot_be_used(data, column, complaint):
     with pytest.raises(DrillsError, match=complaint):
         read(data, ["1001", "2001"], column)
 
 
-def test_a_grade_that_stays_is_not_named_nor_written_again(read):
-    roster = read(saved(changed(CANVAS, {(3, 5): "20", (4, 5): "3"})), ["1001"], "12")
-    upload, changes = roster.filled_in({"1001": 100, "1002": 50}, held=["1002"])
-    assert (upload, changes) == (saved(changed(CANVAS, {(3, 5): "20", (4, 5): "3"})), {})
-
-
-def test_an_anonymous_download_is_told_what_will_work(read):
+def test_an_anonymous_download_is_told_what_will_work():
     with pytest.raises(DrillsError, match=r"anonymous.*without --roster.*download.*again"):
         read(saved(CANVAS), ["anon_aB3xZ"], "12")
 
 
-def test_moodles_groups_and_times_in_another_language(tmp_path):
+def test_moodles_groups_and_times_in_another_language():
     when = "Freitag, 15. Januar 2027, 09:15"
+    times = ["Zuletzt geändert (Abgabe)", "Zuletzt geändert (Bewertung)"]
     rows = [
-        ["ID", "Name", "Status", "Gruppe", "Bewertung", "Bestwertung", "Änderbar", "Abgabe", "Am"],
+        ["ID", "Name", "Status", "Gruppe", "Bewertung", "Bestwertung", "Änderbar", *times],
         ["Teilnehmer/in1", "Student One", "Abgegeben", "Team Ä", "", "10,00", "Ja", when, "-"],
         ["Teilnehmer/in2", "Student Two", "Keine", "Team B", "", "10,00", "Ja", "-", when],
     ]
-    people = read_roster(parse_sheet(saved(rows), "r"), ["77"], groups=["Team Ä"]).people.values()
+    people = read(saved(rows), ["77"], groups=["Team Ä"]).people.values()
     assert [(p.group, p.handed_in) for p in people] == [("Team Ä", when), ("Team B", "")]

@@ -46,7 +46,7 @@ ON_TIME, LATE = "2027-01-15 23:58:00.5 UTC", "2027-01-17 00:00:00 UTC"
 
 def submitted(student, dispatcher, timestamp):
     files = {"a.py": dispatcher, "b.py": MEMORY.reference, "timestamp.txt": timestamp}
-    return {f"one/{student}/week1/{name}": content for name, content in files.items()}
+    return {f"submitted/{student}/week1/{name}": content for name, content in files.items()}
 
 
 def text_of(path):
@@ -61,7 +61,7 @@ def graded(tmp_path_factory):
         files |= submitted(student, DISPATCHER.reference, timestamp)
     files |= {f"two/{s}.py": RIGHT for s in ("best", "late", "extended", "torn", "new")}
     folder = write_folder(tmp_path_factory.mktemp("term"), files | {"two/wrong.py": WRONG})
-    first = drills_in(folder, "grade --class one --course course.toml --assignment week1")
+    first = drills_in(folder, "grade --class submitted --course course.toml --assignment week1")
     assert drills_in(folder, "grade --class two --assignment week2").exit_code == 0
     return folder, first
 
@@ -171,7 +171,7 @@ def test_canvas_has_no_times_and_its_groups_are_in_the_adjustments(tmp_path):
     assert "no late penalty is applied. Use the site's own late policy" in done.stderr
     assert "worth 20 points, but 40 on the site" in done.stderr
     results = tmp_path / "results/week1"
-    assert uploaded(results / "upload.csv") == ["20.00", "20.00", "10.00"]
+    assert uploaded(results / "upload.csv") == ["20.00", "20.00"]
     assert json.loads((results / "report.json").read_bytes())["alike"] == []
     for_all_members = ZipFile(results / "feedback.zip").read("blue_LATE_1003_1_feedback.py")
     assert b"5 of 6" in for_all_members and b"Took no part" not in for_all_members

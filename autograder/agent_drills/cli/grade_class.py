@@ -11,6 +11,7 @@ from agent_drills.cli.class_options import COURSE_FILE, ClassOptions
 from agent_drills.course.adjustments import read_adjustments
 from agent_drills.course.course_file import read_course
 from agent_drills.course.downloads.download import RECEIPT, open_download
+from agent_drills.course.downloads.spreadsheet import read_sheet
 from agent_drills.course.grades import ClassGrades, Student, grade_download
 from agent_drills.course.marks import Scheme
 from agent_drills.course.owners import roster_for
@@ -45,7 +46,8 @@ def grade_class(
     out, named = options.out, bool(ids or tracks or scheme)
     opened = open_download(options.downloads, challenges, options.student_pattern, out)
     with stopping_cleanly(), opened as download:
-        roster = roster_for(download, options.roster, options.column) if options.roster else None
+        sheet = read_sheet(options.roster) if options.roster else None
+        roster = roster_for(download, sheet, options.column) if sheet else None
         found = len(download.hand_ins)
         in_groups = roster and any(person.group for person in roster.people.values())
         kind = "group" if in_groups else "student"
@@ -57,14 +59,13 @@ def grade_class(
             grades = grade_download(
                 grader, download, challenges, named, roster, jobs, advance, scheme
             )
-        written = outputs.Written([], [])
+        written = outputs.Written([], [], [])
         if out:
             written = outputs.write_outputs(grades, roster, out, options.publish_hidden)
     _summarise(display, grades, written.changes, out)
     for warning in (*grades.warnings, *written.warnings):
         display.warn(warning)
-    if roster and not roster.grade_cells:
-        display.warn("The roster is not Canvas's or Moodle's, so there is no upload.csv.")
+    display.listing("To upload", written.steps)
     display.ungraded(grades.ungraded)
     return grades
 

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from pathlib import Path
 
 from agent_drills.course.adjustments import Adjustments
 from agent_drills.course.downloads.download import Download, HandIn
 from agent_drills.course.downloads.roster import Roster, read_roster
 from agent_drills.course.downloads.sites import CANVAS, CANVAS_QUIZ, MOODLE
-from agent_drills.course.downloads.spreadsheet import Sheet, loose_id, read_sheet, tidy_id
+from agent_drills.course.downloads.spreadsheet import Sheet, loose_id, tidy_id
 from agent_drills.course.downloads.times import read_time
 from agent_drills.course.people import Person, are_strangers, name_key, name_words
 
@@ -23,16 +22,16 @@ class Team:
     hand_in: HandIn | None = None
     doubt: str = ""
     """Why no grade may be uploaded for them."""
+    shares_a_grade: bool = False
+    """Canvas may give a grade that is uploaded for one of them to all of their group."""
 
 
-def roster_for(download: Download, sheet: Sheet | Path, column: str | None) -> Roster:
-    sheet = read_sheet(sheet) if isinstance(sheet, Path) else sheet
-    ids = [hand_in.student for hand_in in download.hand_ins]
+def roster_for(download: Download, sheet: Sheet, column: str | None) -> Roster:
+    names = {hand_in.student: hand_in.name for hand_in in download.hand_ins}
     if CANVAS_QUIZ in download.layouts:  # A name's last digits run into the id.
-        ids += [student[cut:] for student in ids for cut in (1, 2, 3) if student[cut:].isdigit()]
-        ids = [student for student in ids if not student.startswith("0")] or ids
-    names = [hand_in.name for hand_in in download.hand_ins] if download.site == MOODLE else []
-    return read_roster(sheet, ids, column, names)
+        ids = [*names, *(s[cut:] for s in names for cut in (1, 2, 3) if s[cut:].isdigit())]
+        names = {s: names.get(s, "") for s in ids if not s.startswith("0")} or names
+    return read_roster(sheet, names, column, names.values() if download.site == MOODLE else ())
 
 
 def teams_of(
@@ -46,7 +45,7 @@ def teams_of(
     `with_times` gives the files the roster's times, which are slow to read.
     """
     if roster:
-        teams = _by_the_roster(download, roster.people)
+        teams = _by_the_roster(download, roster)
     else:
         teams = [Team([Person(h.student, h.name)], h) for h in download.hand_ins]
     if with_times:
@@ -56,7 +55,8 @@ def teams_of(
     return _with_absentees_in_doubt(teams, download) if roster else teams
 
 
-def _by_the_roster(download: Download, people: Mapping[str, Person]) -> list[Team]:
+def _by_the_roster(download: Download, roster: Roster) -> list[Team]:
+    people = roster.people
     groups: dict[str, list[Person]] = defaultdict(list)
     for member in people.values():
         if member.group:
@@ -65,7 +65,7 @@ def _by_the_roster(download: Download, people: Mapping[str, Person]) -> list[Tea
     teams = []
     for hand_in in download.hand_ins:
         owners = groups.get(name_key(hand_in.name)) if download.site == MOODLE else None
-        person = _listed(hand_in, download, people)
+        person = _listed(roster.renamed.get(hand_in.student, hand_in.student), download, people)
         if owners and len({owner.group for owner in owners}) > 1:
             teams.append(_unowned(hand_in, people, "Two groups have this name."))
         elif owners:
@@ -87,12 +87,13 @@ def _by_the_roster(download: Download, people: Mapping[str, Person]) -> list[Tea
         owned.update(ids)
         hand_in = reduce(HandIn.joined_with, hand_ins)
         members = [replace(people[s], name=people[s].name or hand_in.name) for s in ids]
+        if hand_in.student in roster.renamed:  # Adjustments, and the term, may use either id.
+            members = [replace(one, aliases=(*one.aliases, hand_in.student)) for one in members]
         teams.append(Team(members, hand_in))
     return teams + [Team([person]) for person in people.values() if person.id not in owned]
 
 
-def _listed(hand_in: HandIn, download: Download, people: Mapping[str, Person]) -> Person | None:
-    student = hand_in.student
+def _listed(student: str, download: Download, people: Mapping[str, Person]) -> Person | None:
     if CANVAS_QUIZ in download.layouts:
         for cut in (3, 2, 1):
             person = people.get(student[cut:])
@@ -163,31 +164,37 @@ def _pooled(teams: list[Team]) -> Iterator[Team]:
 def _with_absentees_in_doubt(teams: list[Team], download: Download) -> list[Team]:
     """A student gets 0 for handing in nothing only if no work in the download could be theirs."""
     unowned = [team.members[0].id for team in teams if team.doubt]
-    if download.layouts == [CANVAS]:  # Its ids are sure: such a student has left the course.
+    # Canvas's ids are sure, and it names a group's files for an active member if there is one.
+    # So such a student has left the course.
+    if CANVAS in download.layouts:
         unowned = [student for student in unowned if not student.isdigit()]
     unowned += download.strays
-    by_group = download.site == CANVAS and _named_for_groups(teams)
+    groups = list(filter(_named_for_a_group, teams)) if CANVAS in download.layouts else []
+    unnamed = [team.hand_in.name for team in groups if team.hand_in and not team.members[0].group]
 
     def doubt_about(person: Person) -> str:
         if person.handed_in:
             return "By the roster they handed in, but no files in the download are surely theirs."
         if unowned:
             return f"No work was found, but {unowned[0]} has no owner, and may be theirs."
-        if by_group:
+        if unnamed:
             return (
-                "No work was found, but the files seem to be named for groups, whose members "
+                f"No work was found, but they may be in the group {unnamed[0]}, whose members "
                 "Canvas does not give. Name them in the column `group` of adjustments.csv."
             )
         return ""
 
-    return [t if t.hand_in else replace(t, doubt=doubt_about(t.members[0])) for t in teams]
+    return [
+        replace(team, shares_a_grade=bool(groups) and _named_for_a_group(team))
+        if team.hand_in
+        else replace(team, doubt=doubt_about(team.members[0]), shares_a_grade=bool(groups))
+        for team in teams
+    ]
 
 
-def _named_for_groups(teams: list[Team]) -> bool:
-    """Canvas gives a group's files one member's id, and the group's name in place of theirs."""
-    fits = []
-    for team in teams:
-        if team.hand_in and team.hand_in.name and not team.doubt:
-            words = [w for p in team.members for w in name_words(p.name) if not w.isdigit()]
-            fits.append(not words or any(word in name_key(team.hand_in.name) for word in words))
-    return 2 * sum(fits) < len(fits)
+def _named_for_a_group(team: Team) -> bool:
+    """Canvas names files by the student's whole name, run together, or else by their group's."""
+    if team.doubt or not (team.hand_in and team.hand_in.name):
+        return False
+    letters = sorted(name_key(team.hand_in.name))  # A list may have the words in another order.
+    return all(sorted(name_key(member.name)) != letters for member in team.members)

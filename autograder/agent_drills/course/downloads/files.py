@@ -7,7 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -28,6 +28,9 @@ _DIRECTORY_ENTRY = b"PK\x01\x02"
 _CHUNK = 1024**2
 # A site numbers a second upload before the last dot: `answer.ipynb-1.txt`.
 _NUMBERED = re.compile(r"\.(ipynb|py)[- (]+\d+\)?\.(txt|json)$", re.IGNORECASE)
+# Colab and Google Drive save a notebook under the name that it was given, with or without .ipynb.
+_OTHER_ENDING = re.compile(r"\.(?!(txt|json)$)[a-z][a-z0-9]{0,9}$", re.IGNORECASE)
+_NOTEBOOK = re.compile(rb'\W*\{\s*"(cells|nbformat|metadata"\s*:\s*\{\s*"(colab|kernelspec|lang))')
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rar|7z|tar|t?gz)$", re.IGNORECASE)
 
 
@@ -39,6 +42,8 @@ class File:
     size: int = 0
     opener: Callable[[], IO[bytes]] | None = None
     left_out: str | None = None
+    opens_like_a_notebook: bool = False
+    """Set only where the name does not tell."""
 
     @property
     def is_zip(self) -> bool:
@@ -47,7 +52,7 @@ class File:
     @property
     def is_code(self) -> bool:
         named_so = is_submission_name(self.path) or _NUMBERED.search(self.path)
-        return not self.left_out and bool(named_so)
+        return not self.left_out and (bool(named_so) or self.opens_like_a_notebook)
 
     @property
     def is_document(self) -> bool:
@@ -123,7 +128,7 @@ def _faults_explained() -> Iterator[None]:
 
 def _walk(listing: _Listing, prefix: str) -> list[File]:
     found = [
-        File(file.path, left_out="a hidden file") if name.startswith(".") else file
+        File(file.path, left_out="a hidden file") if name.startswith(".") else _looked_into(file)
         for name, file in sorted(listing.files, key=lambda entry: entry[0])
     ]
     in_clone = is_clone(listing.folders)
@@ -142,6 +147,14 @@ def _walk(listing: _Listing, prefix: str) -> list[File]:
         if why == "a virtual environment":  # `python -m venv .` makes one around the notebooks.
             found += (file for name, file in inner.files if name.lower().endswith(".ipynb"))
     return found
+
+
+def _looked_into(file: File) -> File:
+    if file.is_code or _OTHER_ENDING.search(file.path):
+        return file
+    with suppress(UnreadableError), file.open() as stream:
+        return replace(file, opens_like_a_notebook=bool(_NOTEBOOK.match(stream.read(200))))
+    return file
 
 
 def _list_folder(folder: Path, prefix: str, without: Path | None) -> _Listing:

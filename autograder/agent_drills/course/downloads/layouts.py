@@ -3,32 +3,36 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import pairwise
 
 from agent_drills.course.downloads.files import File
-from agent_drills.course.downloads.sites import Label, Layout, is_a_students_folder, site_layout
-from agent_drills.course.downloads.times import read_time
+from agent_drills.course.downloads.sites import (
+    TIMESTAMP,
+    Label,
+    Layout,
+    is_a_students_folder,
+    site_layout,
+    timestamps,
+)
 from agent_drills.errors import DrillsError
 from agent_drills.grading.finding.folders import is_clone
-from agent_drills.grading.submission import UnreadableError
 
 _ENDING = re.compile(r"(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
-_NAMED_FOR_A_CLASS = re.compile(r"(submitted|submissions?|\bclass|students)$", re.IGNORECASE)
+_NAMED_FOR_A_CLASS = re.compile(r"(submitted|submissions?|\bclass|students|^late)$", re.IGNORECASE)
 # What Colab, Jupyter and browsers add to the name of a copy.
 _BEFORE_A_COPY = r"(?:(?:Copy of|Kopie van|Kopie von|Copia de|Copia di|Copie de|Cópia de)[ _])*"
 _AFTER_A_COPY = r"(?:[ _]?\(\d+\)|-Copy\d+)*"
-_ISO_TIME = re.compile(r"2\d{3}-\d\d-\d\d[ T]\d\d:[\d:.]+")
-_TIMESTAMP = "timestamp.txt"
 
 
 def recognise(files: Sequence[File], stems: Sequence[str], download_name: str) -> Layout:
     """`stems` are the names of the challenges' notebooks."""
-    top = _top_folder([f.path for f in files if not _is_clutter(f.path)], stems, download_name)
+    top = _top_folder([file for file in files if not _is_clutter(file.path)], stems, download_name)
     inside = [file for file in files if _may_be_a_students(file.path, top)]
-    return site_layout(inside, top, stems) or _folders_or_files(inside, top, stems)
+    if layout := site_layout(inside, top, stems):
+        return layout
+    is_collected = f"/{download_name}/{top}".endswith("/submitted/")
+    return _folders_or_files(inside, top, stems, is_collected)
 
 
 def by_pattern(pattern: str) -> Layout:
@@ -64,30 +68,35 @@ def _may_be_a_students(path: str, top: str) -> bool:
     return path.startswith(top) and ".." not in parts and not _is_clutter(parts[0])
 
 
-def _top_folder(paths: Sequence[str], stems: Sequence[str], download_name: str) -> str:
+def _top_folder(files: Sequence[File], stems: Sequence[str], download_name: str) -> str:
     """The folder that the students are in, which is often inside a folder or two."""
     top = ""
+    paths = [file.path for file in files]
+    work = [file.path for file in files if file.is_code or file.is_zip]
     while True:
         folders = {path.partition("/")[0] for path in paths if "/" in path}
-        loose = [path for path in paths if "/" not in path]
-        if "submitted" in folders and ("nbgrader_config.py" in loose or "source" in folders):
+        if "submitted" in folders and ("nbgrader_config.py" in paths or "source" in folders):
             return f"{top}submitted/"
-        if len(folders) != 1 or any(File(path).is_code or File(path).is_zip for path in loose):
+        if len(folders) != 1 or any("/" not in path for path in work):
             return top
         [folder] = folders
-        paths = [path.partition("/")[2] for path in paths if "/" in path]
+        paths, work = ([p.partition("/")[2] for p in some if "/" in p] for some in (paths, work))
         if is_a_students_folder(folder):
             return top
         around_all = [folder, *posixpath.commonpath(paths).split("/")]
-        for_a_class = folder == download_name or any(map(_NAMED_FOR_A_CLASS.search, around_all))
-        if not for_a_class and (top.endswith("submitted/") or _is_one_students(paths, stems)):
+        for_a_class = (
+            folder == download_name
+            or any(map(_NAMED_FOR_A_CLASS.search, around_all))
+            or any(map(is_a_students_folder, around_all))
+        )
+        if not for_a_class and (top.endswith("submitted/") or _is_one_students(paths, work, stems)):
             return top
         top += f"{folder}/"
 
 
-def _is_one_students(paths: Sequence[str], stems: Sequence[str]) -> bool:
+def _is_one_students(paths: Sequence[str], work: Sequence[str], stems: Sequence[str]) -> bool:
     """When in doubt it is not: to merge two students is worse than to split one."""
-    code = [path.rpartition("/") for path in paths if File(path).is_code or File(path).is_zip]
+    code = [path.rpartition("/") for path in work]
     folders = sorted({folder + slash for folder, slash, _ in code})
     side_by_side = any(not inner.startswith(outer) for outer, inner in pairwise(folders))
     as_released = sum(name.startswith(tuple(stems)) for _, _, name in code)
@@ -98,10 +107,14 @@ def _is_one_students(paths: Sequence[str], stems: Sequence[str]) -> bool:
     )
 
 
-def _folders_or_files(files: Sequence[File], top: str, stems: Sequence[str]) -> Layout:
+def _folders_or_files(
+    files: Sequence[File], top: str, stems: Sequence[str], is_collected: bool
+) -> Layout:
+    """`is_collected` is for nbgrader's `submitted/`. Elsewhere, a student wrote any timestamp."""
     paths = {file.path: file.path.removeprefix(top) for file in files}
     labels = {path: Label(rest.partition("/")[0]) for path, rest in paths.items() if "/" in rest}
-    labels |= _with_times(labels, [f for f in files if paths[f.path].count("/") in (1, 2)])
+    if is_collected:
+        labels = _with_nbgraders_times(labels, files, top)
     kinds = ["folders"] if labels else []
     names = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
     challenge = re.compile(rf"[-_ ]*{_BEFORE_A_COPY}(?:{names}){_AFTER_A_COPY}[-_ ]*")
@@ -117,25 +130,18 @@ def _folders_or_files(files: Sequence[File], top: str, stems: Sequence[str]) -> 
     return Layout(" and ".join(kinds + ["loose files"] * bool(loose)), labels.get)
 
 
-def _with_times(labels: dict[str, Label], near_the_top: Sequence[File]) -> dict[str, Label]:
-    """nbgrader's `timestamp.txt` gives the time of everything in its folder."""
-    stamps = (file for file in near_the_top if posixpath.basename(file.path) == _TIMESTAMP)
-    times = {posixpath.dirname(file.path): _timestamp(file) for file in stamps}
+def _with_nbgraders_times(
+    labels: dict[str, Label], files: Sequence[File], top: str
+) -> dict[str, Label]:
+    """Its exchange writes STUDENT/ASSIGNMENT/timestamp.txt, over any that the student has there."""
+    times = {
+        folder: time
+        for folder, time in timestamps(files).items()
+        if folder.removeprefix(top).count("/") == 1
+    }
     timed = {}
-    for path, label in labels.items() if times else ():
-        folder = posixpath.dirname(path)
-        is_receipt = folder in times and posixpath.basename(path) == _TIMESTAMP
-        while folder and folder not in times:
-            folder = folder.rpartition("/")[0]
+    for path, label in labels.items():
+        folder = top + "/".join(path.removeprefix(top).split("/")[:2])
+        is_receipt = path == f"{folder}/{TIMESTAMP}"
         timed[path] = replace(label, time=times.get(folder), is_receipt=is_receipt)
     return timed
-
-
-def _timestamp(file: File) -> datetime | None:
-    """As nbgrader reads it: a time with no zone is in UTC."""
-    with suppress(UnreadableError, ValueError), file.open() as stream:
-        text = stream.read(100).decode("utf-8-sig").strip().removesuffix(" UTC")
-        if stamp := _ISO_TIME.match(text):
-            time = datetime.fromisoformat(text) if stamp[0] == text else read_time(text)
-            return time if time is None or time.tzinfo else time.replace(tzinfo=UTC)
-    return None

@@ -1,242 +1,218 @@
-"""A site's gradebook export: who is in the class, and where their grades go."""
+"""Who is in the class and, if the roster is Canvas's or Moodle's, where their grades go."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from unicodedata import normalize
 
-from agent_drills.course.downloads.sites import ANONYMOUS
-from agent_drills.course.downloads.spreadsheet import (
-    Sheet,
-    as_number,
-    loose_id,
-    tidy_id,
-)
+from agent_drills.course.downloads.class_list import ClassList, Ids
+from agent_drills.course.downloads.sites import CANVAS, MOODLE
+from agent_drills.course.downloads.spreadsheet import Sheet, tidy_id
 from agent_drills.course.downloads.times import looks_like_a_time
-from agent_drills.course.people import Person, name_key
-from agent_drills.course.rounding import exact, rounded
+from agent_drills.course.people import Person, name_key, name_words
+from agent_drills.course.rounding import exact
 from agent_drills.errors import DrillsError
 
-_HEADER_WITHIN = 30
+EXCUSED = ("EX", "N/A")
+"""Canvas writes the second for a student to whom the assignment was not given."""
+GRADED_AT = "Last modified (grade)"
+
 _ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
+_CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
+# Canvas's import tells these by their spelling and their order.
+_CANVAS_COLUMNS = ("Student", "LastName", "FirstName", *_CANVAS_IDS, "Root Account", "Section")
+_HASHED_LOGIN = re.compile(r"[0-9a-f]{40}")
+
 _PARTICIPANT = re.compile(r"\D+(\d+)")
-_SPOILED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-_CANVAS_IDS = ("id", "sis user id", "sis login id", "integration id")
-_NAME_HEADERS = (("student",), ("fullname",), ("name",), ("firstname", "lastname"))
-_OTHER_ID = re.compile(r"(\b|_|defined)id\b|user ?name|identifier")
-_EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]+")
-_EXCUSED = ("EX", "N/A")
+_MAXIMUM_GRADE = ("maximum grade", "bestwertung")
+_BEFORE_A_BRACKET = re.compile(r"(.+?) ?[(\uff08].+[)\uff09]")
+_AFTER_A_COLON = re.compile(r".*(?:: |\uff1a)(.+)")
 
 
 @dataclass(frozen=True)
-class _GradeCell:
-    row: int
-    column: int
-    points: float
-    decimal_mark: str
+class Gradebook:
+    """What the site's import needs. A student's grade goes after their `cells`."""
+
+    site: str
+    maximum: Fraction
+    head: Sequence[Sequence[str]]
+    """The rows above the students'."""
+    cells: Mapping[str, Sequence[str]]
+    grades: Mapping[str, str]
+    """As they were when the roster was exported."""
 
 
 @dataclass(frozen=True)
 class Roster:
-    sheet: Sheet
     people: dict[str, Person]
-    """Everyone on it, by their id as the download spells it."""
-    grade_cells: Sequence[tuple[str, _GradeCell]] = ()
-    """Empty unless this is a file that Canvas or Moodle takes back."""
-    takes_extra_credit: bool = True
-    """Moodle skips a grade that is above the maximum."""
-
-    @property
-    def names(self) -> dict[str, str]:
-        return {student: person.name for student, person in self.people.items()}
-
-    def filled_in(
-        self, totals: Mapping[str, float | Fraction], held: Collection[str] = ()
-    ) -> tuple[bytes, dict[str, str]]:
-        """The file to upload, and how each existing grade changes in it: "19.00 becomes 20.00".
-
-        `totals` are percentages. A student who has none gets 0, but only in an empty cell. The
-        cells of those who are `held` or excused stay as they are.
-        """
-        cells, changes = {}, {}
-        for student, cell in self.grade_cells:
-            before = self.sheet.cell(cell.row, cell.column)
-            if student in held or before.upper() in _EXCUSED or (before and student not in totals):
-                continue
-            share = exact(totals.get(student, 0)) / 100
-            share = share if self.takes_extra_credit else min(share, Fraction(1))
-            grade = f"{rounded(share * exact(cell.points)):.2f}".replace(".", cell.decimal_mark)
-            if as_number(before) != as_number(grade):
-                cells[cell.row, cell.column] = grade
-                if before:
-                    changes[student] = f"{before} becomes {grade}"
-        return self.sheet.saved_with(cells), changes
+    """Everyone on it, by their id."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """For an id in the download that is not the roster's, the roster's."""
+    gradebook: Gradebook | None = None
 
 
 def read_roster(
-    sheet: Sheet, students: Collection[str], column: str | None = None, groups: Collection[str] = ()
+    sheet: Sheet,
+    students: Mapping[str, str],
+    column: str | None = None,
+    groups: Collection[str] = (),
 ) -> Roster:
-    """`students` are the ids in the download, and `groups` its names that may be a group's.
+    """`students` are the download's ids with their names, and `groups` what may be a group's name.
 
     `column` names the assignment.
     """
-    table = _Table(sheet, students)
-    if roster := _canvas(table, column) or _moodle(table, column, groups):
+    table = ClassList(sheet, students)
+    if roster := _canvas(table, column, students) or _moodle(table, column, groups):
         return roster
     if column:
         raise DrillsError(f"{sheet.path} is not Canvas's or Moodle's, so --column has no use.")
-    return Roster(table.sheet, table.people(table.ids_in(range(len(table.headers)))))
+    ids, renamed = table.identify(range(len(table.headers)))
+    if not ids:
+        ids, renamed = table.identify_by_name()
+    if not ids:
+        raise table.lists_nobody()
+    return Roster(table.people(ids), renamed)
 
 
-class _Table:
-    """A sheet's header and the rows below it, without a title above or empty rows between."""
-
-    def __init__(self, sheet: Sheet, students: Collection[str]) -> None:
-        self.sheet = sheet
-        self._exact = set(students)
-        self._loose = {loose_id(student): student for student in students}
-        widths = [sum(bool(cell.strip()) for cell in row) for row in sheet.rows]
-        widest = max(widths[:_HEADER_WITHIN])
-        self.header_row = next(n for n, width in enumerate(widths) if 3 * width >= 2 * widest)
-        self.headers = [" ".join(c.casefold().split()) for c in sheet.rows[self.header_row]]
-        header = sheet.rows[self.header_row]
-        if self._exact.intersection(header):
-            raise DrillsError(f"{sheet.path} has no header. Add a first row, such as: id,name")
-        below = range(self.header_row + 1, len(widths))
-        self.rows = [n for n in below if widths[n] and sheet.rows[n] != header]
-
-    def find(self, *headers: str) -> list[int]:
-        return [self.headers.index(header) for header in headers if header in self.headers]
-
-    def ids(self, column: int, read: Callable[[str], str] = str) -> dict[int, str]:
-        """Each row's id, spelled as in the download if it is there."""
-        cells = {row: read(self.sheet.cell(row, column)) for row in self.rows}
-        return {
-            row: cell if cell in self._exact else self._loose.get(loose_id(cell), tidy_id(cell))
-            for row, cell in cells.items()
-            if cell
-        }
-
-    def known(self, ids: dict[int, str]) -> int:
-        return len(self._exact.intersection(ids.values()))
-
-    def ids_in(
-        self, columns: Sequence[int], read: Callable[[str], str] = str, required: bool = True
-    ) -> dict[int, str]:
-        """The ids in whichever of these columns has most of the download's students."""
-        ids = max((self.ids(column, read) for column in columns), key=self.known)
-        for row, cell in ids.items():
-            if _SPOILED_ID.fullmatch(cell):
-                raise DrillsError(
-                    f"{self.sheet.path}, row {row + 1}: a spreadsheet has rounded the id {cell}. "
-                    "Export the file again, and use it as it comes."
-                )
-        if not self.known(ids) and min(self._exact).startswith(ANONYMOUS):
-            raise DrillsError(
-                f"This download is anonymous, and {self.sheet.path} has no ids such as "
-                f"{min(self._exact)!r}. Either run again without --roster, and enter each grade in "
-                "SpeedGrader, whose address ends in anonymous_id= and the letters after anon_. "
-                "Or turn off anonymous grading, and download the submissions again."
-            )
-        if not self.known(ids) and required:
-            raise DrillsError(
-                f"{self.sheet.path} lists none of the students in the download, such as "
-                f"{min(self._exact)!r}. Use Canvas's gradebook export, Moodle's grading worksheet, "
-                "or a CSV file with a header and a column of such ids."
-            )
-        return ids
-
-    def people(self, ids: dict[int, str], name_columns: Sequence[int] = ()) -> dict[str, Person]:
-        """`name_columns` are for a header in which no column has a name that we know."""
-        names = self._names(ids, name_columns)
-        other_ids = [n for n, header in enumerate(self.headers) if _OTHER_ID.search(header)]
-        people = {}
-        for row, student in ids.items():
-            cells = [self.sheet.cell(row, column) for column in range(len(self.headers))]
-            email = next(filter(_EMAIL.fullmatch, cells), "")
-            aliases = tuple(cells[column] for column in other_ids if cells[column])
-            people[student] = Person(student, names.get(student, ""), email, aliases)
-        return people
-
-    def _names(self, ids: dict[int, str], otherwise: Sequence[int]) -> dict[str, str]:
-        bare = [re.sub(r"[ _]", "", header) for header in self.headers]
-        known = ([bare.index(h) for h in hs] for hs in _NAME_HEADERS if set(hs) <= set(bare))
-        names = (
-            {s: " ".join(self.sheet.cell(row, c) for c in columns) for row, s in ids.items()}
-            for columns in (*known, otherwise)
-        )
-        # A column called "student" may hold the ids themselves.
-        return next((n for n in names if any(k != v for k, v in n.items())), {})
-
-
-def _canvas(table: _Table, wanted: str | None) -> Roster | None:
+def _canvas(table: ClassList, wanted: str | None, students: Collection[str]) -> Roster | None:
     sheet = table.sheet
-    headers = (normalize("NFKC", header).strip() for header in sheet.rows[table.header_row])
-    titled = {n: match for n, h in enumerate(headers) if (match := _ASSIGNMENT.fullmatch(h))}
-    if not (titled and table.find("id")):
+    titles = (normalize("NFKC", table.title(n)) for n in range(len(table.headers)))
+    titled = {n: match for n, text in enumerate(titles) if (match := _ASSIGNMENT.fullmatch(text))}
+    columns = {name: found[0] for name in _CANVAS_COLUMNS if (found := table.find(name.lower()))}
+    if not (titled and "ID" in columns and columns.keys() & {"Student", "LastName"}):
         return None
-    ids = table.ids_in(table.find(*_CANVAS_IDS))
-    nobodys = (n for n in table.rows if not any(sheet.cell(n, c) for c in table.find("id")))
-    with_points = (n for n in nobodys if any(sheet.is_number(n, column) for column in titled))
-    if (points_row := next(with_points, None)) is None:
+    ids, renamed = table.identify(columns[name] for name in _CANVAS_IDS if name in columns)
+    if not ids:
+        raise table.lists_nobody()
+    ids = {row: student for row, student in ids.items() if sheet.cell(row, columns["ID"])}
+    with_points = (n for n in table.rows if any(sheet.is_number(n, column) for column in titled))
+    if (points_row := next((n for n in with_points if n not in ids), None)) is None:
         raise DrillsError(f"{sheet.path} has no 'Points Possible' row with a number in it.")
     choices = {n: m for n, m in titled.items() if sheet.is_number(points_row, n)} or titled
+    column = _assignment_column(sheet, choices, wanted)
+    maximum = exact(sheet.number(points_row, column)[0])
+    for row in _test_students(table, ids):
+        if ids[row] not in students:
+            del ids[row]
+    cells = {}
+    for row, student in ids.items():
+        own = {name: sheet.cell(row, n) for name, n in columns.items()}
+        table.refuse_if_spoiled(row, own["ID"])
+        own["ID"] = tidy_id(own["ID"])  # Canvas would read 1,001 as the id 1.
+        cells[student] = list((own | {"Section": own.get("Section", "")}).values())
+    header = [*(columns | {"Section": 0}), titled[column][0]]
+    points = ["    Points Possible", *[""] * (len(header) - 2), f"{float(maximum):.2f}"]
+    grades = {student: sheet.cell(row, column) for row, student in ids.items()}
+    people = {
+        student: replace(person, excused=grades[student].upper() in EXCUSED)
+        for student, person in table.people(ids).items()
+    }
+    return Roster(people, renamed, Gradebook(CANVAS, maximum, [header, points], cells, grades))
+
+
+def _assignment_column(sheet: Sheet, choices: dict[int, re.Match[str]], wanted: str | None) -> int:
+    name = " ".join(normalize("NFKC", wanted or "").casefold().split())
     chosen = [
         n
         for n, match in choices.items()
-        if wanted is None or wanted.strip().casefold() in map(str.casefold, match.group(0, 1, 2))
+        if wanted is None or name in map(str.casefold, match.group(0, 1, 2))
     ]
     if len(chosen) != 1:
         fault = "several assignments" if chosen else f"no assignment {wanted!r}"
         listed = ", ".join(repr(choices[n][0]) for n in chosen or choices)
         raise DrillsError(f"{sheet.path} has {fault}. Name one with --column: {listed}.")
-    worth = sheet.number(points_row, chosen[0])
-    cells = [(student, _GradeCell(row, chosen[0], *worth)) for row, student in ids.items()]
+    return chosen[0]
+
+
+def _test_students(table: ClassList, ids: Ids) -> list[int]:
+    """The row of Canvas's Student View. Its name may be translated, but its login is a hash."""
+    logins = {row: table.sheet.cell(row, c) for row in ids for c in table.find("sis login id")}
+    hashed = [row for row, login in logins.items() if _HASHED_LOGIN.fullmatch(login)]
     people = table.people(ids)
-    for row, student in ids.items():
-        if sheet.cell(row, chosen[0]).upper() in _EXCUSED:
-            people[student] = replace(people[student], excused=True)
-    return Roster(sheet, people, cells)
+    named = [row for row in ids if sorted(name_words(people[ids[row]].name)) == ["student", "test"]]
+    return [
+        row
+        for row in named or (hashed if len(hashed) == 1 else [])
+        if not any(table.sheet.cell(row, column) for column in table.find("sis user id"))
+    ]
 
 
-def _moodle(table: _Table, wanted: str | None, groups: Collection[str]) -> Roster | None:
+def _moodle(table: ClassList, wanted: str | None, groups: Collection[str]) -> Roster | None:
     """In any language, the identifier comes first, and the grade just before its maximum."""
     sheet = table.sheet
     first = next(n for n, header in enumerate(table.headers) if header)
     [identifier] = table.find("identifier") or [first]
-    ids = table.ids(identifier, _participant)
-    group_column = _group_column(table, identifier, groups) if ids else None
-    if group_column is None and not table.known(ids):
+    ids = table.ids_in(identifier, _participant)
+    submitted_at, graded_at = _time_columns(table)
+    names_a_maximum = table.find(*_MAXIMUM_GRADE, "scale")
+    if not (ids and (names_a_maximum or (submitted_at and graded_at))):
         return None
-    ids = table.ids_in([identifier], _participant, required=False)
+    group_column = _group_column(table, identifier, groups)
+    if not (table.known(ids) or (group_column and groups)):
+        if table.find("identifier"):
+            raise table.lists_nobody()
+        return None
     constant = [
         column
-        for column in range(identifier + 2, len(table.headers))
+        for column in range(identifier + 2, submitted_at or 0)
         if len({sheet.cell(row, column) for row in ids}) == 1 and sheet.is_number(min(ids), column)
     ]
-    maximum = table.find("maximum grade") or constant[-1:]
+    maximum = table.find(*_MAXIMUM_GRADE) or constant[-1:]
     if not maximum or table.find("scale"):
         raise DrillsError(f"{sheet.path} has no maximum grade. In Moodle, grade by points.")
     columns = table.find(" ".join((wanted or "grade").casefold().split()))
     if wanted and not columns:
         raise DrillsError(f"{sheet.path} has no column {wanted!r}.")
     [column] = columns or [maximum[0] - 1]
-    cells = [(s, _GradeCell(row, column, *sheet.number(row, maximum[0]))) for row, s in ids.items()]
     # With anonymous marking there is no name, and the next column has one value for many.
     beside = [sheet.cell(row, identifier + 1) for row in ids]
     has_names = 2 * len(set(beside)) > len(beside) and table.headers[identifier + 1] != "status"
     people = table.people(ids, [identifier + 1] * has_names)
-    time_column = _time_column(table, maximum[0])
+    cells, grades = {}, {}
     for row, student in ids.items():
-        group, time = ("" if c is None else sheet.cell(row, c) for c in (group_column, time_column))
-        time = time if looks_like_a_time(time) else ""
-        aliases = (*people[student].aliases, sheet.cell(row, identifier))
-        people[student] = replace(people[student], aliases=aliases, group=group, handed_in=time)
-    return Roster(sheet, people, cells, takes_extra_credit=False)
+        participant, group, time, graded = (
+            "" if n is None else sheet.cell(row, n)
+            for n in (identifier, group_column, submitted_at, graded_at)
+        )
+        people[student] = replace(
+            people[student],
+            aliases=(*people[student].aliases, participant),
+            group=group,
+            handed_in=time if looks_like_a_time(time) else "",
+            due=_own_due_date(table, row, range(identifier + 1, column)),
+        )
+        cells[student], grades[student] = [participant, graded or "-"], sheet.cell(row, column)
+    header = [table.title(identifier), table.title(graded_at) if graded_at else GRADED_AT]
+    worth = exact(sheet.number(min(ids), maximum[0])[0])
+    return Roster(
+        people, {}, Gradebook(MOODLE, worth, [[*header, table.title(column)]], cells, grades)
+    )
 
 
-def _group_column(table: _Table, identifier: int, groups: Collection[str]) -> int | None:
+def _time_columns(table: ClassList) -> tuple[int | None, int | None]:
+    """Moodle's "Last modified (submission)" and "Last modified (grade)".
+
+    Other languages have the same form: two headers that differ only between the brackets.
+    """
+    submitted_at, graded_at = (
+        table.find("last modified (submission)"),
+        table.find(GRADED_AT.lower()),
+    )
+    if submitted_at or graded_at:
+        return next(iter(submitted_at), None), next(iter(graded_at), None)
+    earlier: dict[str, int] = {}
+    for column, header in enumerate(table.headers):
+        cells = (table.sheet.cell(row, column) for row in table.rows)
+        match = _BEFORE_A_BRACKET.fullmatch(header)
+        if match and all(cell in ("-", "") or looks_like_a_time(cell) for cell in cells):
+            if match[1] in earlier:
+                return earlier[match[1]], column
+            earlier[match[1]] = column
+    return None, None
+
+
+def _group_column(table: ClassList, identifier: int, groups: Collection[str]) -> int | None:
     """The column that has the download's names, if it is not that of the students' own."""
     names = set(map(name_key, groups))
     found = (
@@ -247,17 +223,12 @@ def _group_column(table: _Table, identifier: int, groups: Collection[str]) -> in
     return next(iter(table.find("group")), next(found, None))
 
 
-def _time_column(table: _Table, maximum: int) -> int | None:
-    """After the maximum grade come two columns of times: the submission's, then the grade's."""
-    times = [
-        column
-        for column in range(maximum + 1, len(table.headers))
-        if all(
-            cell == "-" or looks_like_a_time(cell)
-            for cell in (table.sheet.cell(row, column) for row in table.rows)
-        )
-    ]
-    return next(iter(table.find("last modified (submission)") or times[:-1]), None)
+def _own_due_date(table: ClassList, row: int, before_the_grade: range) -> str:
+    """The status ends in "Extension granted until: DATE", or the same in another language."""
+    matches = (_AFTER_A_COLON.fullmatch(table.sheet.cell(row, n)) for n in before_the_grade)
+    extensions = (match[1] for match in matches if match)
+    overrides = (table.sheet.cell(row, column) for column in table.find("due date"))
+    return next(filter(looks_like_a_time, (*extensions, *overrides)), "")
 
 
 def _participant(cell: str) -> str:

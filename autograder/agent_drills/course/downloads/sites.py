@@ -1,19 +1,21 @@
-"""How Canvas, Moodle, Blackboard and Brightspace name the files in their downloads."""
+"""How Canvas, Moodle, Blackboard, Brightspace and Sakai name the files in their downloads."""
 
+import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from agent_drills.course.downloads.files import File
-from agent_drills.course.downloads.times import read_time
+from agent_drills.course.downloads.times import read_time, read_timestamp
 from agent_drills.grading.submission import UnreadableError
 
 CANVAS, CANVAS_QUIZ, MOODLE = "Canvas", "Canvas quiz", "Moodle"
-BLACKBOARD, BRIGHTSPACE = "Blackboard", "Brightspace"
-SITES = (CANVAS, CANVAS_QUIZ, MOODLE, BLACKBOARD, BRIGHTSPACE)
+BLACKBOARD, BRIGHTSPACE, SAKAI = "Blackboard", "Brightspace", "Sakai"
+SITES = (CANVAS, CANVAS_QUIZ, MOODLE, BLACKBOARD, BRIGHTSPACE, SAKAI)
+TIMESTAMP = "timestamp.txt"
 ANONYMOUS = "anon_"
 """With anonymous grading, Canvas begins each id with this."""
 
@@ -41,7 +43,9 @@ class Layout:
 
 # Each is matched against one part of a path: a file's name, or a folder's.
 _CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?P<late>(?i:LATE)_)?(?P<student>[1-9]\d*|anon_[A-Za-z0-9]+)"
+    # A name may end in a number, as `team_1` does. Two long numbers after a short one tell so.
+    r"(?:(?P<name>.*?)_)??(?!\d{1,3}_[1-9]\d{3,}_(?:[1-9]\d{3,}_.|(?:text|link)\.html$))"
+    r"(?P<late>(?i:LATE)_)?(?P<student>[1-9]\d*|anon_[A-Za-z0-9]+)"
     r"_(?:(?P<upload>[1-9]\d{0,20})_(?=.)|(?:text|link)\.html$)"
 )
 _CANVAS_QUIZ = re.compile(r"(?P<name>.*?)(?<!\d)(?P<student>\d{1,30})_question_\d+_\d+_.")
@@ -53,9 +57,14 @@ _BLACKBOARD = re.compile(
 _BRIGHTSPACE = re.compile(
     r"(?P<student>\d+)-\d+ - (?P<name>.+?) - (?P<when>(?:(?! - ).)*\d{4}(?:(?! - ).)*)"
 )
+_SAKAI = re.compile(r"(?P<name>[^;,]+,[^;]*)\((?P<student>[^()]+)\)$")
+_SAKAI_FEEDBACK = "feedback attachment(s)/"
 _RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<student>[^()\n]+)\)")
+# Each file has two indented lines: the name that the student gave it, then that in the download.
+_RECEIPT_FILE = re.compile(r"^\t[^:\n]+:.*\n\t[^:\n]+: *(.*\S)", re.MULTILINE)
 _WEEK_OR_YEAR = re.compile(r"\d\d?|20[2-4]\d")
 _LONGEST_NAME = 1000
+_LONGEST_RECEIPT = 100_000
 
 _Matches = dict[str, re.Match[str]]
 
@@ -64,8 +73,8 @@ def site_layout(files: Sequence[File], top: str, stems: Sequence[str]) -> Layout
     """The site whose names the files below the folder `top` bear out, if there is one."""
     if matches := _follows(_MOODLE, files, top):
         return _layout(MOODLE, matches, _moodle_label)
-    if matches := _follows(_BLACKBOARD, files, top):
-        return _layout(BLACKBOARD, matches, _blackboard_labeller(matches, files))
+    if layout := _blackboard(files, top) or _sakai(files, top):
+        return layout
     if matches := _follows(_BRIGHTSPACE, files, top):
         return _layout(BRIGHTSPACE, matches, _brightspace_label)
     if matches := _follows(_CANVAS_QUIZ, files, top):
@@ -76,7 +85,25 @@ def site_layout(files: Sequence[File], top: str, stems: Sequence[str]) -> Layout
 
 
 def is_a_students_folder(name: str) -> bool:
-    return any(site.match(name[:_LONGEST_NAME]) for site in (_MOODLE, _BLACKBOARD, _BRIGHTSPACE))
+    sites = (_MOODLE, _BLACKBOARD, _BRIGHTSPACE, _SAKAI)
+    return any(site.match(name[:_LONGEST_NAME]) for site in sites)
+
+
+def timestamps(files: Sequence[File]) -> dict[str, datetime | None]:
+    """By folder, each `timestamp.txt`, unless it is in a repository: then a student wrote it."""
+    entries = [(file, *posixpath.split(file.path.rstrip("/"))) for file in files]
+    repositories = {folder for _, folder, name in entries if name == ".git"}
+    return {
+        folder: read_timestamp(_opening(file, 100))
+        for file, folder, name in entries
+        if name == TIMESTAMP and repositories.isdisjoint((folder, posixpath.dirname(folder)))
+    }
+
+
+def _opening(file: File, length: int) -> str:
+    with suppress(UnreadableError), file.open() as stream:
+        return stream.read(length).decode("utf-8-sig", errors="replace")
+    return ""
 
 
 def _layout(name: str, matches: _Matches, label: Callable[[re.Match[str]], Label]) -> Layout:
@@ -141,29 +168,66 @@ def _brightspace_label(match: re.Match[str]) -> Label:
     return Label(match["student"], match["name"], attempt=attempt, time=time)
 
 
-def _blackboard_labeller(
-    matches: _Matches, files: Sequence[File]
-) -> Callable[[re.Match[str]], Label]:
-    """Both the title and the user name may hold underscores. A receipt says where one ends."""
-    people: dict[str, tuple[str, str]] = {}
+def _sakai(files: Sequence[File], top: str) -> Layout | None:
+    """A student's folder holds Sakai's own files. What they handed in is a folder further down."""
+    work = [file.path.removeprefix(top).split("/") for file in files if file.is_code or file.is_zip]
+    with_work = {parts[0] for parts in work}
+    named = sum(bool(_SAKAI.match(name[:_LONGEST_NAME].rpartition("; ")[2])) for name in with_work)
+    if 2 * named <= len(with_work) or any(len(parts) == 2 for parts in work):
+        return None
+    times = {folder.removeprefix(top): time for folder, time in timestamps(files).items()}
+    if 2 * len(with_work & times.keys()) <= len(with_work):
+        return None
+    labels = {}
     for file in files:
-        if (match := matches.get(file.path)) and match["receipt"]:
-            with suppress(UnreadableError), file.open() as receipt:
-                told = _RECEIPT_NAME.match(receipt.read(_LONGEST_NAME).decode(errors="replace"))
-                if told and match["student"].endswith(f"_{told['student']}"):
-                    people[match["student"]] = told["student"], told["name"]
+        folder, _, rest = file.path.removeprefix(top).partition("/")
+        if rest and (folder in times or folder in with_work):  # The others handed nothing in.
+            match = _SAKAI.match(folder[:_LONGEST_NAME])  # A group's folder has several names.
+            student, name = match.group("student", "name") if match else (folder, "")
+            is_sakais = "/" not in rest or rest.casefold().startswith(_SAKAI_FEEDBACK)
+            time = times.get(folder)
+            labels[file.path] = Label(student, name.strip(", "), is_receipt=is_sakais, time=time)
+    return Layout(SAKAI, labels.get)
+
+
+def _blackboard(files: Sequence[File], top: str) -> Layout | None:
+    receipts = {
+        file.path: _opening(file, _LONGEST_RECEIPT)
+        for file in files
+        if (match := _BLACKBOARD.match(posixpath.basename(file.path)[:_LONGEST_NAME]))
+        and match["receipt"]
+    }
+    # Blackboard renames a file whose name it cannot use. Only the receipt then says whose it is.
+    claims = defaultdict(set)
+    for path, text in receipts.items():
+        for name in _RECEIPT_FILE.findall(text):
+            if not _BLACKBOARD.match(name[:_LONGEST_NAME]):
+                claims[posixpath.join(posixpath.dirname(path), name)].add(path)
+    matches = _follows(_BLACKBOARD, [file for file in files if file.path not in claims], top)
     title = _shared_title([match["student"] for match in matches.values()])
+    people: dict[str, tuple[str, str]] = {}
+    # Both the title and the user name may hold underscores. A receipt says where one ends.
+    for path in receipts.keys() & matches.keys():
+        told = _RECEIPT_NAME.match(receipts[path][:_LONGEST_NAME])
+        if told and matches[path]["student"].endswith(f"_{told['student']}"):
+            people[matches[path]["student"]] = told["student"], told["name"]
+    labels = {path: _blackboard_label(match, people, title) for path, match in matches.items()}
+    for path, [receipt, *rivals] in claims.items():
+        if receipt in labels and not rivals:
+            labels[path] = replace(labels[receipt], is_receipt=False)
+    return Layout(BLACKBOARD, labels.get) if matches else None
 
-    def label(match: re.Match[str]) -> Label:
-        both = match["student"]
-        student, name = people.get(both, (both.removeprefix(title), ""))
-        time = None
-        with suppress(ValueError):
-            time = datetime.strptime(match["when"], "%Y-%m-%d-%H-%M-%S")
-        attempt = int(match["when"].replace("-", ""))
-        return Label(student, name, attempt=attempt, is_receipt=bool(match["receipt"]), time=time)
 
-    return label
+def _blackboard_label(
+    match: re.Match[str], people: dict[str, tuple[str, str]], title: str
+) -> Label:
+    both = match["student"]
+    student, name = people.get(both, (both.removeprefix(title), ""))
+    time = None
+    with suppress(ValueError):
+        time = datetime.strptime(match["when"], "%Y-%m-%d-%H-%M-%S")
+    attempt = int(match["when"].replace("-", ""))
+    return Label(student, name, attempt=attempt, is_receipt=bool(match["receipt"]), time=time)
 
 
 def _shared_title(names: Sequence[str]) -> str:

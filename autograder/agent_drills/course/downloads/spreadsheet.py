@@ -1,8 +1,6 @@
-"""Reads a CSV file as a spreadsheet saved it, and writes it back in the same form."""
+"""Reads a CSV file as a spreadsheet saved it."""
 
-import codecs
 import csv
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +12,11 @@ from agent_drills.errors import DrillsError
 LARGEST_SHEET = 20_000_000
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NUMBER = re.compile(r"(\d+|\d{1,3}(?:[.,' ]\d{3})+?)(?:([.,])(\d+))?([eE][+-]?\d\d?)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# Where lists are separated by semicolons, a spreadsheet starts a new cell after each.
+_BEFORE_A_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")
+_SPACES_AND_CONTROLS = re.compile(r"[\s\x00-\x1f]+")
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,6 @@ class Sheet:
     data: bytes
     rows: list[list[str]]
     delimiter: str
-    line_end: str
-    encoding: str
-    byte_order_mark: bytes
 
     def cell(self, row: int, column: int) -> str:
         return " ".join("".join(self.rows[row][column : column + 1]).split())
@@ -49,18 +46,14 @@ class Sheet:
         value = float(re.sub(r"\D", "", whole) + "." + decimals + exponent)
         return value, mark or ("," if self.delimiter == ";" else ".")
 
-    def saved_with(self, changes: dict[tuple[int, int], str]) -> bytes:
-        rows = [list(row) for row in self.rows]
-        for (row, column), value in changes.items():
-            rows[row] += [""] * (column + 1 - len(rows[row]))
-            rows[row][column] = value
-        text = io.StringIO()
-        csv.writer(text, delimiter=self.delimiter, lineterminator=self.line_end).writerows(rows)
-        return self.byte_order_mark + text.getvalue().encode(self.encoding, errors="replace")
-
 
 def as_number(grade: str) -> float | None:
     return float(grade.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", grade) else None
+
+
+def as_text(cell: str) -> str:
+    """What to write, so that a spreadsheet does not run it as a formula."""
+    return _BEFORE_A_FORMULA.sub(r"\1'", _SPACES_AND_CONTROLS.sub(" ", cell))
 
 
 def tidy_id(cell: str) -> str:
@@ -88,20 +81,11 @@ def parse_sheet(data: bytes, path: str) -> Sheet:
         raise DrillsError(f"{path} is too large: the limit is {LARGEST_SHEET // 10**6} MB.")
     if data.startswith(_WORKBOOKS):
         raise DrillsError(f"{path} is a workbook. Save it as CSV.")
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if not text.strip():
         raise DrillsError(f"{path} is empty.")
     try:
         rows, delimiter = read_rows(text)
     except csv.Error as error:
         raise DrillsError(f"{path} cannot be read as CSV: {error}.") from None
-    return Sheet(
-        path,
-        data,
-        rows,
-        delimiter,
-        line_end="\r\n" if "\r" in text else "\n",
-        encoding=decoded.original_encoding or "utf-8",
-        byte_order_mark=next((mark for mark in _MARKS if data.startswith(mark)), b""),
-    )
+    return Sheet(path, data, rows, delimiter)

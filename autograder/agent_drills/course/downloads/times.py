@@ -1,7 +1,8 @@
 """Reads the times at which work was handed in, as course sites write them in any language."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any
 
@@ -9,6 +10,7 @@ _LONGEST = 100
 _CLOCK_WITHOUT_COLON = re.compile(r"(\d{4}\D+)(\d{1,2})(\d\d)(\D*)$")
 _YEAR_AND_CLOCK = re.compile(r"\d{4}.*\d[:.h] ?\d\d")
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)(?<!\d[-/.])\d{1,2}[-/. ]+\d{1,2}[-/. ]+\d{4}")
+_ISO_TIME = re.compile(r"2\d{3}-\d\d-\d\d[ T]\d\d:[\d:.]+")
 
 
 def looks_like_a_time(text: str) -> bool:
@@ -23,6 +25,18 @@ def read_time(text: str) -> datetime | None:
         return None
     time: datetime | None = _parser().get_date_data(text).date_obj
     return time
+
+
+def read_timestamp(text: str) -> datetime | None:
+    """What nbgrader or Sakai has put in a `timestamp.txt`. A time with no zone is in UTC."""
+    text = text.strip().removesuffix(" UTC").removesuffix("Z")
+    time = None
+    with suppress(ValueError):
+        if text.isdigit() and len(text) == 17:  # An older Sakai's, with milliseconds.
+            time = datetime.strptime(text, "%Y%m%d%H%M%S%f")
+        elif stamp := _ISO_TIME.match(text):
+            time = datetime.fromisoformat(text) if stamp[0] == text else read_time(text)
+    return time if time is None or time.tzinfo else time.replace(tzinfo=UTC)
 
 
 @cache

@@ -15,7 +15,7 @@ from agent_drills.course.grades import ClassGrades
 from agent_drills.course.reports.feedback import ZIP_NAME, write_feedback
 from agent_drills.course.reports.pages import load_templates, write_index, write_term_page
 from agent_drills.course.reports.table import changes_since, write_table, write_term_table
-from agent_drills.course.rounding import exact, shown
+from agent_drills.course.reports.upload import upload_of, upload_steps
 from agent_drills.course.term import Term
 from agent_drills.errors import DrillsError
 from agent_drills.views.report import write_report
@@ -29,6 +29,7 @@ class Written:
     changes: list[str]
     """Each existing grade that this run changes, with its old value."""
     warnings: list[str]
+    steps: list[str]
 
 
 @contextmanager
@@ -82,10 +83,13 @@ def write_outputs(
             stored = (student.standing for student in grades.students)
             ids_last = grades.download.site != MOODLE
             standings.write_standings(stored, ids_last, draft / standings.FILE_NAME)
-        if roster and roster.grade_cells and grades.challenges:
-            on_the_site = _write_upload(grades, roster, draft / "upload.csv")
-            changes |= {s: f"{change} in upload.csv" for s, change in on_the_site.items()}
-            warnings += _about_the_scale(grades, roster)
+        upload = upload_of(grades, roster)
+        if upload.content:
+            (draft / "upload.csv").write_bytes(upload.content)
+        changes |= {s: f"{change} in upload.csv" for s, change in upload.changes.items()}
+        warnings += upload.warnings
+        files = (out / n if (draft / n).exists() else None for n in ("upload.csv", ZIP_NAME))
+        steps = upload_steps(grades, roster, *files)
         warnings += (
             f"{out / name} is from an earlier run, and may be out of date."
             for name in ("upload.csv", ZIP_NAME)
@@ -100,25 +104,13 @@ def write_outputs(
     for page in (out / "feedback").glob("*.html"):
         if page.name.casefold() not in fresh and _OUR_MARK in page.read_bytes()[:500]:
             page.unlink()
-    return Written(lines, warnings)
+    return Written(lines, warnings, steps)
 
 
 def write_term(term: Term) -> None:
     with drafting(term.course.results) as draft:
         write_term_table(term, draft / "term.csv")
         write_term_page(term, draft / "term.html")
-
-
-def _write_upload(grades: ClassGrades, roster: Roster, path: Path) -> dict[str, str]:
-    totals, held = {}, set()
-    for student in grades.students:
-        if student.percent is None or (student.team.doubt and not student.is_overridden):
-            held.add(student.id)
-        elif student.handed_in or student.is_overridden:
-            totals[student.id] = student.percent
-    upload, changes = roster.filled_in(totals, held)
-    path.write_bytes(upload)
-    return changes
 
 
 def _about_lost_hand_ins(grades: ClassGrades, path: Path) -> Iterator[str]:
@@ -133,21 +125,6 @@ def _about_lost_hand_ins(grades: ClassGrades, path: Path) -> Iterator[str]:
                 f"This run replaces the last one, and lacks the work of {count(lost, 'student')} "
                 "in it. To keep that, run again with every download, each after a --class."
             )
-
-
-def _about_the_scale(grades: ClassGrades, roster: Roster) -> Iterator[str]:
-    maximum = exact(roster.grade_cells[0][1].points)
-    if grades.scheme and maximum != (worth := grades.scheme.assignment.worth):
-        yield (
-            f"{grades.scheme.name} is worth {shown(worth)} points, but {shown(maximum)} on the "
-            "site. upload.csv is scaled to the site's."
-        )
-    above = [student.id for student in grades.students if (student.percent or 0) > 100]
-    if above and not roster.takes_extra_credit:
-        yield (
-            f"Moodle takes no grade above the maximum, so upload.csv gives {shown(maximum)} to: "
-            f"{', '.join(above)}. The term counts all of their points."
-        )
 
 
 def _move(path: Path, target: Path) -> None:
