@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from agent_drills.agents.errors import AgentError, ModelError, ModelTimeout
+from agent_drills.agents.errors import ModelError, ModelTimeout
 from agent_drills.agents.model import Request, ToolSpec, Usage, assistant_message
 from agent_drills.agents.models import notice_for, open_model
+from agent_drills.errors import DrillsError
 from support.loopback import Response
 from support.model_servers import ALL_WIRES, WIRES, Fail, Hang, Say, serve
 
@@ -227,13 +228,13 @@ def test_a_dead_server_is_one_line(wire):
     ],
 )
 def test_wrong_settings_are_refused_before_any_request(name, url, words):
-    with pytest.raises(AgentError, match=words):
+    with pytest.raises(DrillsError, match=words):
         open_model(name, url)
 
 
 def test_a_key_pasted_with_a_line_break_is_not_printed(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "made-up-key\n")
-    with pytest.raises(AgentError, match=r"^OPENAI_API_KEY holds a character that no key has"):
+    with pytest.raises(DrillsError, match=r"^OPENAI_API_KEY holds a character that no key has"):
         open_model("openai:any")
 
 

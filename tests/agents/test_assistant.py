@@ -11,11 +11,12 @@ import pytest
 from agent_drills.agents.assistant import CHALLENGES, PARTS
 from agent_drills.agents.assistant.conversation import Assistant
 from agent_drills.agents.assistant.skills import SKILLS
-from agent_drills.agents.errors import AgentError, PartFailed, SourceUnavailable
+from agent_drills.agents.errors import PartFailed, SourceUnavailable
 from agent_drills.agents.models import open_model
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.sources.documents import Documents
 from agent_drills.agents.sources.search import Hit
+from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import load_catalog
 from support.model_servers import ALL_WIRES, Fail, Say, serve
 
@@ -190,7 +191,7 @@ def test_a_judge_with_no_verdict_gives_no_score(verdict):
     with serve("openai", [Say("It is", stop="max_tokens"), verdict]) as server:
         exchange = assistant(server=server).reply("What is it?")
     assert (exchange.answer, exchange.score) == ("It is", None)
-    assert [step.label for step in exchange.steps if step.warning] == ["stopped", "judge"]
+    assert [step.label for step in exchange.activities if step.warning] == ["stopped", "judge"]
 
 
 def test_a_model_that_never_stops_calling_tools_is_stopped(mine):
@@ -213,12 +214,12 @@ def test_an_answer_that_raises_is_named():
 
 def test_the_reference_takes_over_from_a_judge_that_raises():
     exchange = assistant({"llm-judge": answer_that_raises("llm_judge")}).reply("What is 6 * 7?")
-    (warning,) = [step.detail for step in exchange.steps if step.warning]
+    (warning,) = [step.detail for step in exchange.activities if step.warning]
     assert "Your llm-judge answer" in warning
     assert exchange.score == 1
 
 
 @pytest.mark.parametrize("message", [" \n", "x" * 20_001], ids=["blank", "huge"])
 def test_a_blank_or_huge_message_is_refused(message):
-    with pytest.raises(AgentError, match="message"):
+    with pytest.raises(DrillsError, match="message"):
         assistant().reply(message)

@@ -17,7 +17,7 @@ def test_my_parts_are_marked_in_words_in_both_forms(catalog, tmp_path):
     chat = AssistantChat(tmp_path)
     assert "answers (your agent-loop)" in chat.ask("What is 6 * 7?")
     assert "5 agent-loop yours 6 semantic-router reference" in " ".join(repr(chat).split())
-    (marked,) = shown(chat).select("g.dc-mine")
+    (marked,) = shown(chat).select("g.da-mine")
     assert "agent-loop" in marked.text
     assert "yours" in marked.text
 

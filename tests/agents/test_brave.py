@@ -5,8 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from agent_drills.agents.errors import SourceError, SourceUnavailable
-from agent_drills.agents.sources.brave import BraveSearch, web_or_documents
-from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.brave import BraveSearch
 from agent_drills.agents.sources.search import Hit
 from support.loopback import Response, loopback
 
@@ -69,11 +68,3 @@ def test_a_fault_is_never_taken_for_no_results(response, kind, words):
     with pytest.raises(SourceError, match=words) as caught:
         search(response)
     assert caught.type is kind
-
-
-def test_the_key_decides_what_is_searched(monkeypatch, tmp_path):
-    warnings = []
-    assert isinstance(web_or_documents(None, warnings.append), Documents)
-    monkeypatch.setenv("BRAVE_API_KEY", "made-up-key")
-    assert isinstance(web_or_documents(tmp_path, warnings.append), BraveSearch)
-    assert warnings == [f"BRAVE_API_KEY is set, so the web is searched and not {tmp_path}."]

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from agent_drills.agents.errors import AgentError, SourceError
+from agent_drills.agents.errors import SourceError
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.sources import formats, passages
 from agent_drills.agents.sources import index as indexing
 from agent_drills.agents.sources.documents import Documents
 from agent_drills.agents.sources.search import Hit, format_hits, parse_hits
+from agent_drills.errors import DrillsError
 from agent_drills_solutions.c17_chunker import cut_into_passages
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -150,7 +151,7 @@ def test_a_broken_link_or_a_pipe_is_left_out(write):
     ],
 )
 def test_a_folder_with_nothing_to_search_is_refused(write, files, name, words):
-    with pytest.raises(AgentError, match=words):
+    with pytest.raises(DrillsError, match=words):
         Documents(write(files) / name)
 
 

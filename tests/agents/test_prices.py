@@ -2,9 +2,9 @@
 
 import pytest
 
-from agent_drills.agents.errors import AgentError
 from agent_drills.agents.model import Usage
 from agent_drills.agents.prices import cost_cents, format_cost
+from agent_drills.errors import DrillsError
 
 
 @pytest.fixture
@@ -40,5 +40,5 @@ def test_an_unknown_or_tiny_cost_is_never_shown_as_nothing():
 )
 def test_a_fault_in_the_file_is_named(own_prices, text, words):
     own_prices(text)
-    with pytest.raises(AgentError, match=f"prices.toml: .*{words}"):
+    with pytest.raises(DrillsError, match=f"prices.toml: .*{words}"):
         cost_cents("offline", Usage())

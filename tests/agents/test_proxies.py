@@ -10,10 +10,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from agent_drills.agents.errors import AgentError, ModelError, SourceUnavailable
+from agent_drills.agents.errors import ModelError, SourceUnavailable
 from agent_drills.agents.model import Request
 from agent_drills.agents.models import open_model
 from agent_drills.agents.sources.brave import BraveSearch
+from agent_drills.errors import DrillsError
 from support.loopback import Response, loopback
 from support.model_servers import WIRES, Say, serve
 
@@ -81,12 +82,12 @@ def test_a_proxy_that_hangs_up_is_named(wire, monkeypatch):
 @pytest.mark.parametrize("scheme", ["socks", "socks4"])
 def test_a_kind_of_proxy_that_cannot_be_used_is_one_line_without_its_password(scheme, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:secret@127.0.0.1:1")
-    with pytest.raises(AgentError, match="socks5://HOST:PORT") as caught:
+    with pytest.raises(DrillsError, match="socks5://HOST:PORT") as caught:
         open_model("openai:any", "http://model.test")
     assert "secret" not in str(caught.value)
 
 
 def test_without_the_socks_library_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "socksio", None)
-    with socks_proxy(monkeypatch, None), pytest.raises(AgentError, match="pip install socksio"):
+    with socks_proxy(monkeypatch, None), pytest.raises(DrillsError, match="pip install socksio"):
         open_model("openai:any", "http://model.test")

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from agent_drills.agents.errors import AgentError, require
+from agent_drills.agents.errors import require
 from agent_drills.agents.research import NEEDS
+from agent_drills.errors import DrillsError
 
 
 def told(monkeypatch, module, marker, *needs):
@@ -14,7 +15,7 @@ def told(monkeypatch, module, marker, *needs):
     listed = [f"{package}>=1; ({marker}) and extra == 'agents'"]
     monkeypatch.setattr(importlib.metadata, "requires", lambda name: listed)
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(AgentError) as caught:
+    with pytest.raises(DrillsError) as caught:
         require(*needs)
     return str(caught.value)
 

@@ -22,7 +22,7 @@ def test_a_person_runs_the_notebook_and_approves_by_keyboard(lab, page):
 
     notebook.menu("Run", "Run All Cells")
     page.get_by_label("Your name").fill("Student One")
-    assert 'Nothing was found on "What was the revenue' in page.locator(".dr-report").inner_text()
+    assert 'Nothing was found on "What was the revenue' in page.locator(".da-report").inner_text()
     for key in ("Tab", "Enter", "Enter", "Enter"):  # Approve, cancel, and approve again.
         page.keyboard.press(key)
     assert not published.exists()
@@ -31,7 +31,9 @@ def test_a_person_runs_the_notebook_and_approves_by_keyboard(lab, page):
 
     page.get_by_text("approved by Student One").wait_for()
     assert len(list(published.iterdir())) == 1
-    assert page.locator(".dr-figure svg").count() == page.locator(".dr-trace").count() == 1
+    assert (
+        page.locator(".da-figure svg").count() == page.locator("table:has(.da-axis)").count() == 1
+    )
     assert page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').count() == 0
 
 

@@ -116,9 +116,9 @@ def test_a_documents_text_is_never_terminal_markup(research, documents):
 def test_a_newer_format_is_refused(research, folder):
     research("start", CHURN)
     with closing(sqlite3.connect(folder / "runs.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
 
-    assert "format 2" in refusal(research("list"))
+    assert "format 3" in refusal(research("list"))
 
 
 def test_a_damaged_database_is_named_and_left_alone(research, folder):

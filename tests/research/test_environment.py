@@ -16,7 +16,7 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from agent_drills.agents.research.agent import Researcher
 from agent_drills.agents.research.storage.home import open_home
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 
 with open_home(pathlib.Path("home")) as home:
     run = Researcher(home).start(sys.argv[1], Settings())

@@ -10,8 +10,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 from agent_drills.agents.research.storage import runs
 from agent_drills.agents.research.storage.home import connect, open_home
-from agent_drills.agents.research.storage.runs import Settings
-from agent_drills.agents.research.views.timeline import timeline
+from agent_drills.agents.research.storage.timeline import timeline
+from agent_drills.agents.settings import Settings
 from support.research import BOTH
 
 

@@ -1,7 +1,7 @@
 """A model that obeys a page gets no further than its scope's grants."""
 
 from agent_drills.agents.research.storage import audit
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from agent_drills.agents.sources.search import Hit
 from support.research import CHURN, Recording, calling, plan_of, text_of
 from support.web import article, pretend_web

@@ -6,7 +6,7 @@ import pytest
 
 from agent_drills.agents.research.storage import memory
 from agent_drills.agents.research.storage.memory import Lesson
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from support.research import BOTH, CHURN, UPTIME, Child, Recording, text_of
 
 

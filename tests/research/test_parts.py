@@ -14,7 +14,7 @@ from agent_drills.agents.research import PART_IDS
 from agent_drills.agents.research.agent import Researcher
 from agent_drills.agents.research.evals.cases import load_cases
 from agent_drills.agents.research.evals.evaluation import evaluate
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from agent_drills.agents.sources.documents import Documents
 from agent_drills.grading.challenge import load_catalog
 from support.research import BOTH, CHURN, Recording

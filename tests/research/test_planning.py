@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from agent_drills.agents.research.offline import SKILLS
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from support.research import BOTH, CHURN, PATIENCE, UPTIME, Recording, goal_of, plan_of, text_of
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent_drills.agents.research.nodes.passages import source_id
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from agent_drills_solutions.c13_citation_verifier import verify_citations
 from support.research import BOTH, CHURN, Recording, text_of
 

@@ -3,7 +3,7 @@
 from agent_drills.agents.errors import ModelError
 from agent_drills.agents.research.nodes.passages import MAX_CHARACTERS, source_id
 from agent_drills.agents.research.offline import SKILLS
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from support.research import BOTH, CHURN, UPTIME, Recording, calling, goal_of, plan_of, text_of
 
 ONE_STEP = plan_of(("s1", CHURN))

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from agent_drills.agents.notebook.research import ResearchTour
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.research.graph import build_graph
-from agent_drills.agents.research.storage.runs import Settings
+from agent_drills.agents.settings import Settings
 from agent_drills_solutions.c15_approval_graph import ReportActions, build_approval_graph
 from support.research import CHURN, Recording
 
@@ -27,7 +27,7 @@ def parsed(html):
 
 
 def press(panel, approved, actor):
-    panel._handle_custom_msg({"approved": approved, "actor": actor}, [])
+    panel.answer({"approved": approved, "actor": actor})
     return parsed(panel.get_state()["_page"])
 
 
@@ -52,7 +52,7 @@ def test_my_parts_are_marked_in_words_in_both_forms(catalog, documents, folder):
     graph = ResearchTour(mine, home=folder).graph()
 
     assert "plan-executor yours 13 citation-verifier reference" in " ".join(repr(graph).split())
-    (marked,) = parsed(graph._repr_html_()).select("g.dr-mine")
+    (marked,) = parsed(graph._repr_html_()).select("g.da-mine")
     assert "yours" in marked.text
 
 
@@ -74,7 +74,7 @@ def test_a_report_can_run_fetch_and_hide_nothing(researcher, tour):
 
     assert not page.select("script, img, a, i, u")
     assert "[c]: hidden" in page.article.text
-    assert "citation check still fails" in page.select_one(".dr-problem").text
+    assert "citation check still fails" in page.select_one(".da-problem").text
 
 
 def test_a_panel_that_is_out_of_date_cannot_overturn_a_decision(tour, folder):

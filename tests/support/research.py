@@ -78,7 +78,9 @@ def _processes():
             "pytest",
             "psutil",
             "agent_drills.agents.terminal.research",
-            "agent_drills.agents.terminal.research_display",
+            "agent_drills.agents.views.research",
+            "agent_drills.agents.assembly",
+            "agent_drills.agents.views.text",
             "agent_drills.agents.research.agent",
         ]
     )

@@ -9,7 +9,6 @@ import pytest
 from agent_drills.agents.model import Reply, assistant_message
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.sources import SEARCH_PARTS
-from agent_drills.agents.sources.pages import PageReader
 from agent_drills.agents.tool_agent.limits import Limits
 from agent_drills.agents.tool_agent.loop import PARTS, ToolAgent
 from agent_drills.agents.tool_agent.prompts import NUDGE
@@ -35,7 +34,7 @@ class StubbornModel:
 
 def assert_works_with(mine):
     parts = Parts(mine)
-    toolbox = Toolbox(None, PageReader(), parts)
+    toolbox = Toolbox({}, None, parts)
     run = ToolAgent("Multiply.", StubbornModel(), toolbox, parts, Limits(compact_at=500)).run()
     assert (run.stopped, run.steps) == ("answered", 4)
     assert "Notes." in run.answer and run.answer.endswith(" 42")

@@ -5,7 +5,6 @@ import threading
 import pytest
 
 from agent_drills.agents.parts import Parts
-from agent_drills.agents.sources.pages import PageReader
 from agent_drills.agents.tool_agent.tools import Toolbox
 from support.loopback import Response, loopback
 from support.model_servers import WIRES, Say, serve
@@ -85,6 +84,6 @@ def test_a_slow_search_is_given_only_the_time_that_is_left():
             return []
 
     call = {"id": "c1", "name": "web_search", "args": {"query": "otter"}}
-    result = Toolbox(SlowSearch(), PageReader(), Parts()).run(call, seconds_left=0.01)
+    result = Toolbox({"web_search": SlowSearch()}, None, Parts()).run(call, seconds_left=0.01)
     released.set()
     assert "took more than 0.01 seconds" in result

@@ -1,105 +1,69 @@
-"""Builds each agent from a user's choices, the same for the terminal and the notebook.
-
-The agents are imported only when one is built, so that `drills --help` starts quickly.
-"""
-
-from __future__ import annotations
+"""Builds each agent from a user's settings, the same for the terminal and the notebook."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
+from agent_drills.agents import assistant, research
+from agent_drills.agents.assistant.conversation import Assistant
+from agent_drills.agents.assistant.routes import open_embeddings
+from agent_drills.agents.assistant.skills import SKILLS
+from agent_drills.agents.models import notice_for, open_model
 from agent_drills.agents.parts import Parts
-from agent_drills.agents.steps import Step
+from agent_drills.agents.research.storage.home import Home
+from agent_drills.agents.screen import Screen
+from agent_drills.agents.settings import Settings
+from agent_drills.agents.sources.brave import open_web_search
+from agent_drills.agents.sources.documents import Documents
+from agent_drills.agents.sources.pages import PageReader
+from agent_drills.agents.tool_agent.tools import OutsideTool, Toolbox
 
 if TYPE_CHECKING:
-    from agent_drills.agents.assistant.conversation import Assistant
     from agent_drills.agents.research.agent import Researcher
-    from agent_drills.agents.research.storage.home import Home
-    from agent_drills.agents.research.storage.runs import Settings
 
 
-class Screen(Protocol):
-    """Where a front end shows what an agent says while it starts and works."""
-
-    def begin(self, notice: str, parts: Parts, challenge_ids: Sequence[str]) -> None:
-        """`notice` is what to know of the model, if anything. `parts` says whose code runs."""
-
-    def warn(self, text: str) -> None: ...
-
-    def step(self, step: Step) -> None: ...
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The flags that the agents share."""
-
-    model: str = "offline"
-    base_url: str | None = None
-    docs: Path | None = None
-    mine: Sequence[Path] = ()
-
-    def for_research(self, scope: str, allow_hosts: Sequence[str] = ()) -> Settings:
-        """As a run stores them, with absolute paths."""
-        from agent_drills.agents.models.hosts import url_of
-        from agent_drills.agents.research.storage.runs import Settings
-
-        docs = str(self.docs.resolve()) if self.docs else None
-        mine = [str(path.resolve()) for path in self.mine]
-        return Settings(
-            scope, self.model, url_of(self.model, self.base_url), docs, mine, list(allow_hosts)
-        )
-
-
-def choose_parts(choices: Choices, challenge_ids: Sequence[str], screen: Screen) -> Parts:
+def choose_parts(settings: Settings, challenge_ids: Sequence[str], screen: Screen) -> Parts:
     """The learner's answers that meet their core rules. `screen` hears which those are."""
-    from agent_drills.agents.models import notice_for
-
     parts = Parts()
-    if choices.mine:
-        from agent_drills.agents.mine import load_mine
-        from agent_drills.grading.challenge import load_catalog
+    if settings.mine:
+        from agent_drills.agents.mine import load_mine  # It imports the grader, which is slow.
 
-        answers = load_mine(choices.mine, load_catalog().select(challenge_ids))
-        for note in answers.left_out:
-            screen.warn(note)
-        if not answers.modules:
+        parts = load_mine(list(map(Path, settings.mine)), challenge_ids, screen.warn)
+        if not parts.mine:
             screen.warn(
                 "No passing answer was found for this agent, so every part is the reference."
             )
-        parts = Parts(answers.modules)
-    screen.begin(notice_for(choices.model, choices.base_url), parts, challenge_ids)
+    if notice := notice_for(settings.model, settings.base_url):
+        screen.note(notice)
+    screen.begin(parts, challenge_ids)
     return parts
 
 
-def open_assistant(choices: Choices, embeddings: str, screen: Screen) -> Assistant:
-    from agent_drills.agents.assistant import PARTS
-    from agent_drills.agents.assistant.conversation import Assistant
-    from agent_drills.agents.assistant.routes import open_embeddings
-    from agent_drills.agents.assistant.skills import SKILLS
-    from agent_drills.agents.models import open_model
-    from agent_drills.agents.sources.documents import Documents
-
-    model = open_model(choices.model, choices.base_url, SKILLS)
+def open_assistant(settings: Settings, embeddings: str, screen: Screen) -> Assistant:
+    model = open_model(settings.model, settings.base_url, SKILLS)
     embed = open_embeddings(embeddings)
-    parts = choose_parts(choices, PARTS, screen)
+    parts = choose_parts(settings, assistant.PARTS, screen)
     # Vectors that only count words would add nothing to the search's own ranking by words.
     by_meaning = None if embeddings == "words" else embed
-    documents = Documents(choices.docs, screen.warn, parts=parts, embed=by_meaning)
-    return Assistant(model, documents, parts, embed, screen.step)
+    documents = Documents(settings.docs, screen.warn, parts=parts, embed=by_meaning)
+    return Assistant(model, documents, parts, embed, screen.tell)
 
 
-def open_researcher(home: Home, settings: Settings, screen: Screen) -> Researcher:
-    """For a new run or a stored one, whose answers may have been moved since it started."""
-    from agent_drills.agents.research import PART_IDS
-    from agent_drills.agents.research.agent import Researcher
+def open_toolbox(
+    settings: Settings, parts: Parts, outside: Sequence[OutsideTool], screen: Screen
+) -> Toolbox:
+    """For the tool agent. What its model has read of the user's documents stays off the web."""
+    web = open_web_search() if settings.may_use_the_web else None
+    pages = PageReader(settings.allow_hosts) if settings.may_use_the_web else None
+    if web and not settings.docs:
+        return Toolbox({"web_search": web}, pages, parts, outside)
+    documents = Documents(settings.docs, screen.warn, parts=parts)
+    if web:
+        return Toolbox({"search_documents": documents, "web_search": web}, pages, parts, outside)
+    return Toolbox({"web_search": documents}, pages, parts, outside)
 
-    mine = []
-    for path in map(Path, settings.mine):
-        if path.exists():
-            mine.append(path)
-        else:
-            screen.warn(f"{path} is gone, so the references stand in for its answers.")
-    parts = choose_parts(Choices(settings.model, settings.base_url, mine=mine), PART_IDS, screen)
-    return Researcher(home, parts, screen.step, screen.warn)
+
+def open_researcher(home: Home, settings: Settings, screen: Screen) -> "Researcher":
+    from agent_drills.agents.research.agent import Researcher  # LangGraph may not be installed.
+
+    return Researcher(home, choose_parts(settings, research.PART_IDS, screen), screen)

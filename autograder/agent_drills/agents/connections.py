@@ -10,7 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 
-from agent_drills.agents.errors import AgentError
+from agent_drills.errors import DrillsError
 
 _VARIABLES = "ALL_PROXY, HTTPS_PROXY or HTTP_PROXY"
 
@@ -34,12 +34,12 @@ def open_client(url: str) -> httpx2.Client:
     try:
         return _Client(verify=_certificates(), trust_env=not _is_local(url), follow_redirects=False)
     except ImportError:
-        raise AgentError(
+        raise DrillsError(
             f"{_VARIABLES} names a SOCKS proxy. To use it, run: pip install socksio"
         ) from None
     except (ValueError, httpx2.InvalidURL):
         # The error is not quoted, since a proxy's address may hold a password.
-        raise AgentError(
+        raise DrillsError(
             f"{_VARIABLES} names a proxy that cannot be used. "
             "Write it as http://HOST:PORT or socks5://HOST:PORT, and check NO_PROXY."
         ) from None
@@ -49,7 +49,7 @@ def key_in(variable: str) -> str:
     """The key, or "". A header cannot carry every character, and its error would quote the key."""
     key = os.environ.get(variable, "")
     if not (key.isascii() and key.isprintable()) or key != key.strip():
-        raise AgentError(f"{variable} holds a character that no key has. Set it again.")
+        raise DrillsError(f"{variable} holds a character that no key has. Set it again.")
     return key
 
 

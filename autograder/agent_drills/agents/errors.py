@@ -1,7 +1,5 @@
 """The failures that an agent reports to its user in one line."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 from agent_drills.errors import DrillsError
@@ -16,11 +14,7 @@ _WAYS_ROUND = {
 }
 
 
-class AgentError(DrillsError):
-    """The message names the cause and, if it can, the cure."""
-
-
-class ModelError(AgentError):
+class ModelError(DrillsError):
     """The model gave no reply: a refused request, a dead server."""
 
 
@@ -28,11 +22,11 @@ class ModelTimeout(ModelError):
     """The model gave no reply in the time that the request allowed."""
 
 
-class PartFailed(AgentError):
+class PartFailed(DrillsError):
     """A learner's answer raised an exception."""
 
 
-class SourceError(AgentError):
+class SourceError(DrillsError):
     """A search or a page gave nothing usable. That is not the same as "no results"."""
 
 
@@ -40,13 +34,12 @@ class SourceUnavailable(SourceError):
     """A rate limit, a server's fault or a time-out: trying again may help."""
 
 
-@contextmanager
-def as_agent_error() -> Iterator[None]:
-    """Around `agent_drills.basics`, since a caller of the agents catches only `AgentError`."""
-    try:
-        yield
-    except DrillsError as error:
-        raise AgentError(str(error)) from None
+class RunInterrupted(KeyboardInterrupt):
+    """The research run has stopped and holds no lock, so it can be resumed at once."""
+
+    def __init__(self, run_id: str) -> None:
+        super().__init__(run_id)
+        self.run_id = run_id
 
 
 def require(*modules: str) -> None:
@@ -69,7 +62,7 @@ def require(*modules: str) -> None:
             f"The agents extra has no build of {', '.join(unbuilt)} for this system and Python.",
             *dict.fromkeys(_WAYS_ROUND[package] for package in unbuilt if package in _WAYS_ROUND),
         ]
-    raise AgentError(" ".join(sentences))
+    raise DrillsError(" ".join(sentences))
 
 
 def _is_missing(module: str) -> bool:

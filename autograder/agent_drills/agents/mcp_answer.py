@@ -7,8 +7,6 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from agent_drills.agents.mine import load_mine
-from agent_drills.agents.parts import Parts
-from agent_drills.grading.challenge import load_catalog
 from agent_drills_solutions.c23_mcp_server import McpTool, McpToolServer, serve_stdio
 
 
@@ -18,11 +16,11 @@ class _Text(BaseModel):
 
 def serve(file: Path) -> None:
     """With the one tool that the challenge's starter serves when it is run as a script."""
+    left_out: list[str] = []
     with redirect_stdout(sys.stderr):  # Standard output is the protocol's.
-        answers = load_mine([file], load_catalog().select(["mcp-server"]))
-    if not answers.modules:
-        sys.exit(" ".join(answers.left_out) or f"{file} has no answer to mcp-server yet.")
-    parts = Parts(answers.modules)
+        parts = load_mine([file], ["mcp-server"], left_out.append)
+    if not parts.mine:
+        sys.exit(" ".join(left_out) or f"{file} has no answer to mcp-server yet.")
     counter = parts.pick(McpTool)(
         "count_words", "Count words.", _Text, lambda given: str(len(given.text.split()))
     )

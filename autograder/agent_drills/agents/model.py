@@ -29,6 +29,15 @@ class ToolSpec:
     description: str
     parameters: dict[str, Any]
 
+    @classmethod
+    def of(cls, name: str, arguments: Any) -> "ToolSpec":
+        """From a pydantic model of the tool's arguments, whose docstring describes the tool."""
+        schema = arguments.model_json_schema()
+        # A small model takes pydantic's titles for arguments.
+        for described in (schema, *schema["properties"].values()):
+            del described["title"]
+        return cls(name, schema.pop("description"), schema)
+
 
 @dataclass(frozen=True)
 class Request:

@@ -7,7 +7,8 @@ from traceback import walk_tb
 from types import ModuleType
 from typing import Any, Literal, TypeVar, cast
 
-from agent_drills.agents.errors import AgentError, PartFailed
+from agent_drills.agents.errors import PartFailed
+from agent_drills.errors import DrillsError
 
 Owner = Literal["reference", "mine"]
 T = TypeVar("T")
@@ -41,7 +42,7 @@ class Parts:
         """Turn an exception that came through a learner's code into one line that names it."""
         try:
             yield
-        except (AgentError, BrokenPipeError):
+        except (DrillsError, BrokenPipeError):
             raise
         except Exception as error:
             ids = {id(vars(answer)): challenge_id for challenge_id, answer in self.mine.items()}

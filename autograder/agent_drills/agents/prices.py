@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent_drills.agents.errors import as_agent_error
 from agent_drills.agents.model import Usage
 from agent_drills.basics.tables import Table, read_table
 
@@ -54,5 +53,4 @@ def format_cost(cents: float | None) -> str:
 
 
 def _read(path: Path) -> dict[str, _Price]:
-    with as_agent_error():
-        return read_table(path, _PriceList).models
+    return read_table(path, _PriceList).models

@@ -12,12 +12,13 @@ from agent_drills.agents.assistant.history import (
 )
 from agent_drills.agents.assistant.routes import EXAMPLES, Embed, embed_words
 from agent_drills.agents.assistant.toolbox import Toolbox
-from agent_drills.agents.errors import AgentError, ModelError, PartFailed
+from agent_drills.agents.errors import ModelError, PartFailed
 from agent_drills.agents.model import Message, Model, Reply, Request, Usage
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.prices import cost_cents, format_cost
+from agent_drills.agents.screen import Activity, Tell
 from agent_drills.agents.sources.search import Search, parse_hits
-from agent_drills.agents.steps import OnStep, Step, ignore_step
+from agent_drills.errors import DrillsError
 from agent_drills_solutions.c03_sliding_window_memory import SlidingWindowMemory
 from agent_drills_solutions.c05_agent_loop import ToolDef, run_agent_loop
 from agent_drills_solutions.c06_semantic_router import SemanticRouter
@@ -52,7 +53,7 @@ class Exchange:
     score: float | None = None
     usage: Usage = field(default_factory=Usage)
     cost_cents: float | None = None
-    steps: list[Step] = field(default_factory=list)
+    activities: list[Activity] = field(default_factory=list)
     # What each tool call was given, and what it returned.
     results: list[tuple[str, str]] = field(default_factory=list)
     # The offline model cannot judge a reply: its score only counts words.
@@ -75,14 +76,14 @@ class Assistant:
         documents: Search,
         parts: Parts,
         embed: Embed = embed_words,
-        on_step: OnStep = ignore_step,
+        tell: Tell = lambda activity: None,
     ) -> None:
         self._model = model
         self._parts = parts
-        self._on_step = on_step
+        self._tell_user = tell
         self._now = Exchange("")
         with parts.blame():
-            self._tools = Toolbox(documents, parts, self._step)
+            self._tools = Toolbox(documents, parts, self._tell)
             self._memory = parts.pick(SlidingWindowMemory)()
             self._memory.add("system", _INSTRUCTIONS)
             self._router = parts.pick(SemanticRouter)(embed, _THRESHOLD, self._use_tools)
@@ -91,9 +92,9 @@ class Assistant:
 
     def reply(self, message: str) -> Exchange:
         if not message.strip():
-            raise AgentError("The message is empty.")
+            raise DrillsError("The message is empty.")
         if len(message) > MAX_MESSAGE_LENGTH:
-            raise AgentError(f"A message has at most {MAX_MESSAGE_LENGTH:,} characters.")
+            raise DrillsError(f"A message has at most {MAX_MESSAGE_LENGTH:,} characters.")
         # Bytes that the terminal could not decode would be refused further on.
         self._now = now = Exchange(message.strip().encode(errors="replace").decode())
         now.counts_words = self._model.name == "offline"
@@ -119,7 +120,7 @@ class Assistant:
             reply = self._complete(Request(history, specs))
             names = ", ".join(call["name"] for call in reply.tool_calls)
             answers = "answers" if self._now.results else "answers without using a tool"
-            self._step(Step("model", f"asks for {names}" if names else answers, "agent-loop"))
+            self._tell(Activity("model", f"asks for {names}" if names else answers, "agent-loop"))
             replies.append(reply.message)
             return for_the_loop(reply)
 
@@ -133,7 +134,7 @@ class Assistant:
         def write(purpose: str, prompt: str) -> str:
             text = self._write(purpose, [*conversation, {"role": "user", "content": prompt}])
             detail = text if purpose == "plan" else "an answer from the findings"
-            self._step(Step(purpose, detail, "research-assistant"))
+            self._tell(Activity(purpose, detail, "research-assistant"))
             return text
 
         def search(query: str) -> str:
@@ -158,16 +159,16 @@ class Assistant:
                 llm_judge, lambda judge: judge(now.question, now.answer, llm_fn, dict(_CRITERIA))
             )
         except ModelError as error:
-            self._step(Step("judge", f"No score: {error}", "llm-judge", warning=True))
+            self._tell(Activity("judge", f"No score: {error}", "llm-judge", warning=True))
             return None
         # The rules of llm-judge fix these words as its sign of a verdict that cannot be read.
         if str(verdict.reasoning).startswith("Failed to parse"):
-            self._step(
-                Step("judge", "No score: the verdict is no JSON.", "llm-judge", warning=True)
+            self._tell(
+                Activity("judge", "No score: the verdict is no JSON.", "llm-judge", warning=True)
             )
             return None
         scores = ", ".join(f"{name} {x:.2f}" for name, x in verdict.criteria_scores.items())
-        self._step(Step("judge", f"{scores}. {verdict.reasoning}", "llm-judge"))
+        self._tell(Activity("judge", f"{scores}. {verdict.reasoning}", "llm-judge"))
         return verdict.overall_score
 
     def _or_reference(self, reference: Part, use: Callable[[Part], Result]) -> Result:
@@ -176,23 +177,23 @@ class Assistant:
             with self._parts.blame():
                 return use(self._parts.pick(reference))
         except PartFailed as error:
-            self._step(Step("fallback", f"The reference takes over. {error}", warning=True))
+            self._tell(Activity("fallback", f"The reference takes over. {error}", warning=True))
             return use(reference)
 
     def _begin(self, route: str) -> list[Message]:
         """Note the route, and return the conversation so far."""
         self._now.route = route
-        self._step(Step("route", f"to {route}", "semantic-router"))
+        self._tell(Activity("route", f"to {route}", "semantic-router"))
         conversation = self._memory.get_messages()
         earlier = sum(message["role"] != "system" for message in conversation)
-        self._step(Step("memory", f"{earlier} earlier messages", "sliding-window-memory"))
+        self._tell(Activity("memory", f"{earlier} earlier messages", "sliding-window-memory"))
         return conversation
 
     def _call(self, name: str, /, **args: Any) -> str:
         result = self._tools.call(name, **args)
         self._now.results.append((" ".join(map(str, args.values())), result))
         sources = ", ".join(dict.fromkeys(hit.source for hit in parse_hits(result)))
-        self._step(Step("result", sources or result, "tool-dispatcher"))
+        self._tell(Activity("result", sources or result, "tool-dispatcher"))
         return result
 
     def _write(self, purpose: str, messages: list[Message]) -> str:
@@ -204,11 +205,13 @@ class Assistant:
         reply = self._model.complete(request)
         self._now.usage += reply.usage
         if reply.stop not in ("end_turn", "tool_use"):
-            self._step(
-                Step("stopped", f"The model did not finish its reply: {reply.stop}.", warning=True)
+            self._tell(
+                Activity(
+                    "stopped", f"The model did not finish its reply: {reply.stop}.", warning=True
+                )
             )
         return reply
 
-    def _step(self, step: Step) -> None:
-        self._now.steps.append(step)
-        self._on_step(step)
+    def _tell(self, activity: Activity) -> None:
+        self._now.activities.append(activity)
+        self._tell_user(activity)

@@ -1,6 +1,7 @@
 """Sentence embeddings from all-MiniLM-L6-v2, on ONNX Runtime and so without PyTorch."""
 
-from agent_drills.agents.errors import AgentError, require
+from agent_drills.agents.errors import require
+from agent_drills.errors import DrillsError
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 
@@ -41,7 +42,7 @@ def _fetch(file: str) -> str:
     try:
         return hf_hub_download(_REPOSITORY, file)
     except (OSError, HTTPError, ImportError, ValueError) as error:  # The last two: a bad proxy.
-        raise AgentError(
+        raise DrillsError(
             f"Cannot download {_REPOSITORY} from Hugging Face ({type(error).__name__}). "
             "Without --embeddings minilm, nothing is downloaded."
         ) from None

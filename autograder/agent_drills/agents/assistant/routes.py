@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable
 
-from agent_drills.agents.errors import AgentError
+from agent_drills.errors import DrillsError
 
 Embed = Callable[[str], list[float]]
 
@@ -48,7 +48,7 @@ def open_embeddings(name: str) -> Embed:
         from agent_drills.agents.assistant.minilm import MiniLM
 
         return MiniLM().embed
-    raise AgentError(f"There are no embeddings {name!r}. Use words or minilm.")
+    raise DrillsError(f"There are no embeddings {name!r}. Use words or minilm.")
 
 
 def embed_words(text: str) -> list[float]:

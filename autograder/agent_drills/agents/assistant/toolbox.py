@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field
 from agent_drills.agents.errors import SourceError, SourceUnavailable
 from agent_drills.agents.model import ToolSpec
 from agent_drills.agents.parts import Parts
+from agent_drills.agents.screen import Activity, Tell
 from agent_drills.agents.sources.search import Search, format_hits
-from agent_drills.agents.steps import OnStep, Step
 from agent_drills_solutions.c01_tool_dispatcher import ToolDispatcher
 from agent_drills_solutions.c02_tool_calls import Tool, execute_tool_calls
 from agent_drills_solutions.c04_retry_backoff import retry_tool
@@ -24,17 +24,21 @@ _MAX_RESULT_LENGTH = 5000
 
 
 class _SearchArguments(BaseModel):
+    """Search the user's documents."""
+
     query: str = Field(description="The words to look for.")
 
 
 class _CalculatorArguments(BaseModel):
+    """Work out a sum exactly."""
+
     expression: str = Field(description="Arithmetic, such as (3 + 4) * 2.")
 
 
 class Toolbox:
-    def __init__(self, documents: Search, parts: Parts, on_step: OnStep) -> None:
+    def __init__(self, documents: Search, parts: Parts, tell: Tell) -> None:
         self._parts = parts
-        self._on_step = on_step
+        self._tell = tell
         self._dispatcher = parts.pick(ToolDispatcher)()
         self._registry: dict[str, Tool] = {}
 
@@ -46,31 +50,22 @@ class Toolbox:
             # 0.1 + 0.2 should read as 0.3.
             return f"{result:.15g}" if isinstance(result, float) else str(result)
 
-        self._add(search, "Search the user's documents.", _SearchArguments)
-        self._add(calculator, "Work out a sum exactly.", _CalculatorArguments)
+        self._add(search, _SearchArguments)
+        self._add(calculator, _CalculatorArguments)
 
     def specs(self) -> list[ToolSpec]:
-        return [
-            ToolSpec(tool["name"], tool["description"], self._parameters(tool["name"]))
-            for tool in self._dispatcher.list_tools()
-        ]
+        names = [tool["name"] for tool in self._dispatcher.list_tools()]
+        return [ToolSpec.of(name, self._registry[name].schema) for name in names]
 
     def call(self, name: str, /, **args: Any) -> str:
-        self._on_step(Step("call", f"{name} {json.dumps(args, ensure_ascii=False)}", "tool-calls"))
+        self._tell(Activity("call", f"{name} {json.dumps(args, ensure_ascii=False)}", "tool-calls"))
         execute = self._parts.pick(execute_tool_calls)
         (message,) = execute([{"id": "call", "name": name, "args": args}], self._registry)
         return message["content"][:_MAX_RESULT_LENGTH]
 
-    def _parameters(self, name: str) -> dict[str, Any]:
-        schema = self._registry[name].schema.model_json_schema()
-        # A small model takes pydantic's titles for arguments.
-        for described in (schema, *schema["properties"].values()):
-            del described["title"]
-        return schema
-
-    def _add(self, fn: Callable[..., str], description: str, schema: type[BaseModel]) -> None:
+    def _add(self, fn: Callable[..., str], schema: type[BaseModel]) -> None:
         name = fn.__name__
-        self._dispatcher.register(name, description, self._with_retries(fn))
+        self._dispatcher.register(name, str(schema.__doc__), self._with_retries(fn))
         self._registry[name] = self._parts.pick(Tool)(schema, partial(self._dispatch, name))
 
     def _dispatch(self, name: str, /, **args: Any) -> str:
@@ -88,7 +83,7 @@ class Toolbox:
             try:
                 return [fn(**args)]
             except SourceUnavailable as error:
-                self._on_step(Step("fault", str(error), "retry-backoff"))
+                self._tell(Activity("fault", str(error), "retry-backoff"))
                 raise
 
         def run(**args: Any) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from agent_drills.agents.errors import AgentError, require
+from agent_drills.agents.errors import require
 from agent_drills.agents.model import Model, Usage
 from agent_drills.agents.models.hosts import url_of
 from agent_drills.agents.models.offline import NOTICE, OfflineModel, Skill
 from agent_drills.agents.prices import cost_cents
+from agent_drills.errors import DrillsError
 
 _OLLAMAS_PORT = re.compile(r":11434(/|$)")
 _OLLAMA_NOTICE = (
@@ -24,7 +25,7 @@ def open_model(
     cost_cents(name, Usage())  # A fault in the price list must show before anything is spent.
     if name == "offline":
         if base_url:
-            raise AgentError("--base-url needs a model to ask for: add --model openai:NAME.")
+            raise DrillsError("--base-url needs a model to ask for: add --model openai:NAME.")
         return OfflineModel(skills)
     provider, _, model_id = name.partition(":")
     if provider == "anthropic" and model_id:
@@ -37,7 +38,7 @@ def open_model(
         from agent_drills.agents.models.openai_model import OpenAIModel
 
         return OpenAIModel(name, base_url)
-    raise AgentError(f"There is no model {name!r}. Use offline, anthropic:NAME or openai:NAME.")
+    raise DrillsError(f"There is no model {name!r}. Use offline, anthropic:NAME or openai:NAME.")
 
 
 def notice_for(name: str, base_url: str | None = None) -> str:

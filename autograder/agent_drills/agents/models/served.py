@@ -11,10 +11,11 @@ import httpx2
 
 from agent_drills.agents.connections import key_in, open_client, proxy_advice
 from agent_drills.agents.deadline import within
-from agent_drills.agents.errors import AgentError, ModelError, ModelTimeout
+from agent_drills.agents.errors import ModelError, ModelTimeout
 from agent_drills.agents.model import Reply, Request, ToolCall, arguments_of
 from agent_drills.agents.models.hosts import OTHER_HOSTS_KEY, PROVIDERS, url_of
 from agent_drills.basics.text import one_line
+from agent_drills.errors import DrillsError
 
 # The SDKs insist on a key, and a local server ignores it.
 _NO_KEY = "not-needed"
@@ -40,14 +41,14 @@ class ServedModel(ABC):
         self.name, self._url = name, str(url_of(name, base_url))
         self._provider = provider = PROVIDERS[provider_name]
         if not _is_web_address(self._url):
-            raise AgentError(
+            raise DrillsError(
                 "The base URL must be a web address, such as http://localhost:8080/v1."
             )
         self.at_provider = provider.owns(self._url)
         variables = provider.key_variables if self.at_provider else [OTHER_HOSTS_KEY]
         self._key = next(filter(None, map(key_in, variables)), "")
         if self.at_provider and not self._key:
-            raise AgentError(
+            raise DrillsError(
                 f"{name} needs a key or a server: set {variables[0]}, or give --base-url."
             )
         open_client(self._url).close()

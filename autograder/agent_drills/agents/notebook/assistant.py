@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from agent_drills.agents.assembly import open_assistant
-from agent_drills.agents.assistant import CHALLENGES
 from agent_drills.agents.assistant.conversation import Assistant
-from agent_drills.agents.notebook.screen import FILES, Notes, choices_from, script
-from agent_drills.agents.sources import SEARCH_PARTS
+from agent_drills.agents.notebook import settings_from
+from agent_drills.agents.screen import Screen
+from agent_drills.agents.views import assistant as views
+from agent_drills.agents.views.blocks import Paragraph
+from agent_drills.agents.views.html import STYLES, render_html
+from agent_drills.agents.views.text import render_text
 from agent_drills.errors import DrillsError
-from agent_drills.views.html import stylesheet, templates
+from agent_drills.notebook.transport import AnsweringWidget, script
 
 # For the bundled documents: one for each route, and one for the calculator.
 _SUGGESTIONS = (
@@ -22,11 +24,11 @@ _SUGGESTIONS = (
 )
 
 
-class AssistantChat(anywidget.AnyWidget):
+class AssistantChat(AnsweringWidget):
     """The arguments are the flags of `drills ask`. A wrong one is shown, and raises nothing."""
 
-    _esm = script("assistant_chat.js")
-    _css = str(stylesheet()) + (FILES / "assistant_chat.css").read_text(encoding="utf-8")
+    _esm = script("chat")
+    _css = str(STYLES)
     _page = traitlets.Unicode().tag(sync=True)
     _exchanges = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
@@ -39,59 +41,48 @@ class AssistantChat(anywidget.AnyWidget):
         embeddings: str = "words",
     ) -> None:
         super().__init__()
-        self._notes = Notes()
+        self._screen = Screen()
         self._assistant: Assistant | None = None
-        self._problem = ""
         try:
-            choices = choices_from(mine, model, base_url, docs)
-            self._assistant = open_assistant(choices, embeddings, self._notes)
+            settings = settings_from(mine, model, base_url, docs)
+            self._assistant = open_assistant(settings, embeddings, self._screen)
         except DrillsError as error:
             self._problem = str(error)
         except KeyboardInterrupt:
             self._problem = "It was interrupted. Run this cell again."
-        suggestions = () if docs else _SUGGESTIONS
-        self._page, self._text = self._render(
-            "page", notes=self._notes.lines, suggestions=suggestions, search_parts=SEARCH_PARTS
-        )
-        self.on_msg(self._receive)
+        self._view = views.whose_parts(self._screen)
+        if self._assistant:
+            self._page = render_html(self._view, "chat", suggestions=() if docs else _SUGGESTIONS)
+        else:
+            self._view.append(Paragraph(f"The assistant cannot start. {self._problem}", "warning"))
+            self._page = render_html(self._view)
 
     def ask(self, message: str) -> str:
         """Send a message, as the box does, and return the reply with its steps as text."""
         return self._ask(message)[0]
 
+    def answer(self, request: dict[str, Any]) -> object:
+        if "ask" in request:
+            return {"replied": self._ask(request["ask"])[1]}
+        if self._assistant:
+            self._assistant.forget()
+        self._exchanges = []
+        return {"replied": False}
+
     def _ask(self, message: str) -> tuple[str, bool]:
         """The text to show, and whether it is a reply."""
         if self._assistant is None:
             return self._problem, False
-        exchange, error = None, ""
-        try:
-            exchange = self._assistant.reply(message)
-        except DrillsError as failure:
-            error = str(failure)
-        except KeyboardInterrupt:
-            error = "It was interrupted. To go on, send the message again."
-        html, text = self._render("exchange", message=message, exchange=exchange, error=error)
-        self._exchanges = [*self._exchanges, html]
-        return text, exchange is not None
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _receive(self, widget: object, content: dict[str, Any], buffers: object) -> None:
-        self.send({"heard": True})
         replied = False
         try:
-            if "ask" in content:
-                _, replied = self._ask(content["ask"])
-            elif self._assistant:
-                self._assistant.forget()
-                self._exchanges = []
-        finally:
-            self.send({"done": True, "replied": replied})
+            view, replied = views.reply(self._assistant.reply(message), self._screen.parts), True
+        except DrillsError as error:
+            view = [Paragraph(f"No reply. {error}", "problem")]
+        except KeyboardInterrupt:
+            advice = "No reply. It was interrupted. To go on, send the message again."
+            view = [Paragraph(advice, "problem")]
+        self._exchanges = [*self._exchanges, render_html(view, "exchange", message=message)]
+        return render_text(view), replied
 
-    def _render(self, name: str, **values: object) -> tuple[str, str]:
-        mine = self._notes.parts.mine
-        values |= {"challenges": CHALLENGES, "mine": mine, "problem": self._problem}
-        load = templates(__package__).get_template
-        html, text = load(f"assistant_{name}.html"), load(f"assistant_{name}.txt")
-        return html.render(values), text.render(values).rstrip()
+    def __repr__(self) -> str:
+        return render_text(self._view)

@@ -7,7 +7,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from agent_drills.agents.errors import AgentError, ModelError
+from agent_drills.agents.errors import ModelError
 from agent_drills.agents.research.nodes import planner, researcher
 from agent_drills.agents.research.nodes.claims import claims_in
 from agent_drills.agents.research.nodes.context import RunContext
@@ -15,7 +15,8 @@ from agent_drills.agents.research.nodes.reporter import MAX_REPAIRS, Reporter, m
 from agent_drills.agents.research.state import Assignment, ResearchState
 from agent_drills.agents.research.storage import memory, runs
 from agent_drills.agents.research.storage.memory import Lesson
-from agent_drills.agents.steps import Step
+from agent_drills.agents.screen import Activity
+from agent_drills.errors import DrillsError
 from agent_drills_solutions.c15_approval_graph import (
     ApprovalGraph,
     ReportActions,
@@ -36,7 +37,7 @@ def build_graph(context: RunContext, saver: BaseCheckpointSaver[Any] | None) -> 
         with trace.node("load memory", "memory"):
             recalled = memory.recall(context.home, run.settings.scope, run.question)
         for line in recalled or ["nothing to recall"]:
-            context.on_step(Step("memory", line))
+            context.tell(Activity("memory", line))
         return {"recalled": recalled}
 
     def plan(state: ResearchState) -> ResearchState:
@@ -48,7 +49,7 @@ def build_graph(context: RunContext, saver: BaseCheckpointSaver[Any] | None) -> 
         with trace.node(f"execute {step_id}", step_id):
             finding = researcher.execute(context, state)
         found = f"{finding['confidence']} confidence" if finding["supported"] else "nothing found"
-        context.on_step(Step(step_id, f"finished: {found}"))
+        context.tell(Activity(step_id, f"finished: {found}"))
         return {"findings": {step_id: finding}}
 
     def check(state: ResearchState) -> ResearchState:
@@ -61,13 +62,13 @@ def build_graph(context: RunContext, saver: BaseCheckpointSaver[Any] | None) -> 
                 raise EveryStepFailed(f"No step could be carried out. {errors[0]}")
             brief = make_brief(context, {**state, "gaps": gaps})
         if state["last_plan"] == "accepted":
-            context.on_step(Step("check", " ".join(gaps.values()) or "no gaps"))
+            context.tell(Activity("check", " ".join(gaps.values()) or "no gaps"))
         return {"gaps": gaps, "brief": brief}
 
     def write_memory(state: ResearchState) -> None:
         with trace.node("write memory", "memory"):
             _remember(context, state)
-        context.on_step(Step("memory", f"written for the scope {run.settings.scope}"))
+        context.tell(Activity("memory", f"written for the scope {run.settings.scope}"))
 
     # One `Send` a step: LangGraph stores each as it ends, so a kill costs only those under way.
     def ready(state: ResearchState) -> list[Send]:
@@ -108,7 +109,7 @@ def build_graph(context: RunContext, saver: BaseCheckpointSaver[Any] | None) -> 
 def _remember(context: RunContext, state: ResearchState) -> None:
     run = runs.get(context.home, context.run.id)
     if run.request is None or run.approved is None:
-        raise AgentError("The approval graph ended without a decision. Start the run again.")
+        raise DrillsError("The approval graph ended without a decision. Start the run again.")
     outcome = "approved" if run.approved else "denied"
     episode = (
         f'On {run.started[:10]} the question was "{run.question[:300]}" and the report was '

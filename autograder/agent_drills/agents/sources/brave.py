@@ -2,20 +2,12 @@
 
 import html
 import os
-from collections.abc import Callable
-from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from agent_drills.agents.errors import (
-    AgentError,
-    SourceError,
-    SourceUnavailable,
-    require,
-)
-from agent_drills.agents.parts import Parts
-from agent_drills.agents.sources.documents import Documents
-from agent_drills.agents.sources.search import Hit, Search
+from agent_drills.agents.errors import SourceError, SourceUnavailable, require
+from agent_drills.agents.sources.search import Hit
+from agent_drills.errors import DrillsError
 
 _URL = "https://api.search.brave.com/res/v1/web/search"
 _MAX_QUERY_WORDS = 50
@@ -30,18 +22,10 @@ class _Result(BaseModel):
     description: str | None = None
 
 
-class _Web(BaseModel):
-    results: list[_Result]
-
-
-class _Error(BaseModel):
-    detail: str = ""
-
-
 class _Response(BaseModel):
     # Brave leaves `web` out, or null, when nothing matches.
-    web: _Web | None = None
-    error: _Error | None = None
+    results: list[_Result] = Field([], validation_alias=AliasPath("web", "results"))
+    fault: str | None = Field(None, validation_alias=AliasPath("error", "detail"))
 
 
 class BraveSearch:
@@ -50,7 +34,7 @@ class BraveSearch:
         self._api_key = api_key.strip()
         self._url = url
         if not (self._api_key.isascii() and self._api_key.isprintable()):
-            raise AgentError("BRAVE_API_KEY holds a character that no key has. Set it again.")
+            raise DrillsError("BRAVE_API_KEY holds a character that no key has. Set it again.")
 
     def search(self, query: str, limit: int = 5) -> list[Hit]:
         words = " ".join(query.split()[:_MAX_QUERY_WORDS])[:_MAX_QUERY_LENGTH]
@@ -60,12 +44,12 @@ class BraveSearch:
         try:
             response = _Response.model_validate_json(body)
         except ValidationError:
-            response = _Response(error=_Error(detail="its reply cannot be read"))
-        if status != 200 or response.error:
-            raise self._failure(status, response.error or _Error())
+            raise self._failure(status, "its reply cannot be read") from None
+        if status != 200 or response.fault is not None:
+            raise self._failure(status, response.fault or "no reason given")
         return [
             Hit(result.url, html.unescape(result.title), html.unescape(result.description or ""))
-            for result in (response.web.results[:limit] if response.web else [])
+            for result in response.results[:limit]
         ]
 
     def _get(self, words: str, count: int) -> tuple[int, bytes]:
@@ -92,19 +76,13 @@ class BraveSearch:
             client.close()
         return response.status_code, response.content
 
-    def _failure(self, status: int, error: _Error) -> SourceError:
-        detail = " ".join(error.detail.replace(self._api_key, "[key]").split())[:300]
+    def _failure(self, status: int, fault: str) -> SourceError:
+        detail = " ".join(fault.replace(self._api_key, "[key]").split())[:300]
         what = "is over its rate limit" if status == 429 else "failed"
         kind = SourceUnavailable if status == 429 or status >= 500 else SourceError
-        return kind(f"Brave Search {what} (HTTP {status}): {detail or 'no reason given'}")
+        return kind(f"Brave Search {what} (HTTP {status}): {detail}")
 
 
-def web_or_documents(
-    docs: Path | None, warn: Callable[[str], None], parts: Parts | None = None
-) -> Search:
-    """Brave when `BRAVE_API_KEY` is set, or else the documents."""
-    if key := os.environ.get("BRAVE_API_KEY", "").strip():
-        if docs:
-            warn(f"BRAVE_API_KEY is set, so the web is searched and not {docs}.")
-        return BraveSearch(key)
-    return Documents(docs, warn, parts=parts)
+def open_web_search() -> BraveSearch | None:
+    key = os.environ.get("BRAVE_API_KEY", "").strip()
+    return BraveSearch(key) if key else None

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from agent_drills.agents.errors import AgentError, SourceError
+from agent_drills.agents.errors import SourceError
 from agent_drills.agents.parts import Parts
 from agent_drills.agents.sources.folder import list_folder
 from agent_drills.agents.sources.index import FORMAT, Index
 from agent_drills.agents.sources.search import Hit
 from agent_drills.agents.words import keywords, terms
+from agent_drills.errors import DrillsError
 from agent_drills_solutions.c17_chunker import cut_into_passages
 from agent_drills_solutions.c18_hybrid_search import HybridIndex, SearchRecord
 
@@ -35,16 +36,16 @@ class Documents:
 
     def __init__(
         self,
-        folder: Path | None = None,
+        folder: Path | str | None = None,
         warn: Callable[[str], None] = lambda message: None,
         cache: Path | None = None,
         parts: Parts | None = None,
         embed: Callable[[str], list[float]] | None = None,
     ) -> None:
-        self.folder = (folder or BUNDLED).resolve()
+        self.folder = Path(folder or BUNDLED).resolve()
         if not self.folder.is_dir():
             what = "is a file, not a folder" if self.folder.exists() else "does not exist"
-            raise AgentError(f"The folder of documents {folder} {what}.")
+            raise DrillsError(f"The folder of documents {folder} {what}.")
         self._parts = parts or Parts()
         # The same passages come up again and again, and a vector takes a while.
         self._embed = lru_cache(_CACHED_VECTORS)(embed or (lambda text: [0.0]))
@@ -56,7 +57,7 @@ class Documents:
         for warning in listing.warnings():
             warn(warning)
         if not listing.stamps.keys() - listing.unreadable.keys():
-            raise AgentError(
+            raise DrillsError(
                 f"{folder} holds no readable document. Markdown, text, HTML, PDF, Word (.docx), "
                 "notebooks, reStructuredText, CSV and source code are read."
             )

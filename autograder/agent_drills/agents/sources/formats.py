@@ -3,7 +3,6 @@
 A library is imported only when a file of its kind is met.
 """
 
-import csv
 import io
 import logging
 import re
@@ -12,12 +11,13 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from agent_drills.agents.errors import SourceError
 from agent_drills.agents.sources.html_text import html_text
+from agent_drills.basics.csv_rows import read_rows
 
 MAX_CHARACTERS = 30_000_000  # Of the text that a file gives. A reader stops once it has more.
 PAGE_BREAK = "\f"
@@ -120,18 +120,9 @@ def _notebook(path: Path) -> str:
 def _table(path: Path) -> str:
     """Each value beside its column's name, so that a row makes sense in any passage."""
     text = _text(path)
-
-    def rows(delimiter: str, limit: int | None = None) -> list[list[str]]:
-        read = csv.reader(io.StringIO(text), delimiter=delimiter)
-        return list(islice(filter(None, map(_trimmed, read)), limit))
-
-    def shape(delimiter: str) -> tuple[int, int]:
-        """How many of the first rows have the usual number of columns, and that number."""
-        widths = Counter(len(row) for row in rows(delimiter, 50) if len(row) > 1)
-        return max(((times, width) for width, times in widths.items()), default=(0, 1))
-
-    delimiter = max("\t;,", key=shape)
-    table, (_, width) = rows(delimiter), shape(delimiter)
+    table = list(filter(None, map(_trimmed, read_rows(text)[0])))
+    widths = Counter(len(row) for row in table[:50] if len(row) > 1)
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
     # Rows above the header, such as a title, are narrower than the table.
     top = next((number for number, row in enumerate(table) if len(row) >= width), 0)
     written = io.StringIO()

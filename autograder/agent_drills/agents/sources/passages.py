@@ -9,7 +9,6 @@ from agent_drills.agents.errors import SourceError
 from agent_drills.agents.sources.formats import FORMATS, MAX_CHARACTERS
 from agent_drills_solutions.c17_chunker import Passage, cut_into_passages
 
-SUFFIXES = tuple(FORMATS)
 PASSAGE_LENGTH = 900
 
 Chunker = Callable[[str, int, int], list[Passage]]

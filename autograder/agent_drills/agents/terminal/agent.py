@@ -1,63 +1,61 @@
 """`drills agent`: a task for the tool agent."""
 
+from __future__ import annotations
+
 import math
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent_drills.agents.assembly import Choices, choose_parts
 from agent_drills.agents.errors import ModelError, require
-from agent_drills.agents.terminal.options import agent_options, one_line_errors
-from agent_drills.agents.tool_agent.limits import Limits, Run
+from agent_drills.agents.settings import Settings
+from agent_drills.agents.terminal.options import (
+    Command,
+    allow_host_option,
+    web_option,
+    with_printer,
+    with_settings,
+)
+from agent_drills.agents.tool_agent.limits import Limits, TaskOutcome
 from agent_drills.errors import DrillsError
 
 if TYPE_CHECKING:
     from agent_drills.agents.tool_agent.tools import OutsideTool
+    from agent_drills.agents.views.text import Printer
 
-_COUNT = click.IntRange(min=0)
+
+def _limit(
+    flag: str, what: str, kind: click.FloatRange | None = None
+) -> Callable[[Command], Command]:
+    """The flag for a field of `Limits`."""
+    field = flag.removeprefix("--max-").removeprefix("--").replace("-", "_")
+    return click.option(
+        flag,
+        field,
+        type=kind or click.IntRange(min=0),
+        default=getattr(Limits, field),
+        metavar="N",
+        help=what,
+    )
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("task")
-@agent_options
-@click.option(
-    "--max-steps", type=_COUNT, default=Limits.steps, metavar="N", help="Turns of the loop."
-)
-@click.option(
-    "--max-tokens", type=_COUNT, default=Limits.tokens, metavar="N", help="Tokens in and out."
-)
-@click.option(
-    "--max-calls",
-    type=_COUNT,
-    default=Limits.calls,
-    metavar="N",
-    help="Model calls, summaries too.",
-)
-@click.option(
-    "--max-seconds",
-    type=click.FloatRange(0, 86_400),
-    default=Limits.seconds,
-    metavar="N",
-    help="Time for the whole run.",
-)
-@click.option(
-    "--compact-at",
-    type=_COUNT,
-    default=Limits.compact_at,
-    metavar="N",
-    help="Summarise a history of more characters.",
-)
-@click.option(
-    "--allow-host",
-    multiple=True,
-    metavar="HOST",
-    help="Let read_url reach this host, though it is local or private.",
-)
+@with_settings
+@with_printer
+@_limit("--max-steps", "Turns of the loop.")
+@_limit("--max-tokens", "Tokens in and out.")
+@_limit("--max-calls", "Model calls, summaries too.")
+@_limit("--max-seconds", "Time for the whole run.", click.FloatRange(0, 86_400))
+@_limit("--compact-at", "Summarise a history of more characters.")
+@web_option
+@allow_host_option
 @click.option(
     "--mcp",
     multiple=True,
@@ -68,76 +66,67 @@ _COUNT = click.IntRange(min=0)
 @click.option("--compare", is_flag=True, help="Run without and with thinking, and show both.")
 def agent(
     task: str,
-    model_name: str,
-    base_url: str | None,
-    docs: Path | None,
-    mine: tuple[Path, ...],
-    as_json: bool,
-    max_steps: int,
-    max_tokens: int,
-    max_calls: int,
-    max_seconds: float,
-    compact_at: int,
-    allow_host: tuple[str, ...],
+    settings: Settings,
+    printer: Printer,
     mcp: tuple[str, ...],
     reasoning: bool,
     compare: bool,
+    **limit: Any,
 ) -> None:
     """Give a task to an agent that searches, reads and calculates.
 
-    It searches the web if BRAVE_API_KEY is set, and else the documents. A run that meets a limit
-    says which, prints what it has, and exits with 1.
+    It searches --docs, or else the web if BRAVE_API_KEY is set, or else the bundled documents.
+    A run that meets a limit says which, prints what it has, and exits with 1.
     """
+    from agent_drills.agents.assembly import choose_parts, open_toolbox
     from agent_drills.agents.models import open_model
-    from agent_drills.agents.sources.brave import web_or_documents
-    from agent_drills.agents.sources.pages import PageReader
-    from agent_drills.agents.terminal.agent_report import report_comparison, report_run
-    from agent_drills.agents.terminal.display import Display
     from agent_drills.agents.tool_agent.loop import PARTS, ToolAgent
     from agent_drills.agents.tool_agent.offline import SKILLS
-    from agent_drills.agents.tool_agent.tools import Toolbox
+    from agent_drills.agents.views.blocks import Paragraph
+    from agent_drills.agents.views.tool_agent import comparison, ending
 
+    limits = Limits(**limit)
     if not task.strip():
         raise DrillsError('The task is empty. Try: drills agent "Why did churn rise in Q3?"')
-    if math.isnan(max_seconds):
+    if math.isnan(limits.seconds):
         raise DrillsError("--max-seconds must be a number.")
-    limits = Limits(max_steps, max_tokens, max_calls, max_seconds, compact_at)
-    display = Display(as_json)
-    with one_line_errors(), display.only_json_on_stdout(), ExitStack() as servers:
-        model = open_model(model_name, base_url, SKILLS)
-        parts = choose_parts(Choices(model_name, base_url, docs, mine), PARTS, display)
-        search = web_or_documents(docs, display.warn, parts)
+    model = open_model(settings.model, settings.base_url, SKILLS)
+    parts = choose_parts(settings, PARTS, printer)
+    if not settings.may_use_the_web and settings.expects_the_web(task):
+        printer.warn("With --docs the web is off, so that they stay here. --web turns it on.")
+    with ExitStack() as servers:
         outside = []
         for command in mcp:
             tools = servers.enter_context(_mcp_tools(command))
             names = ", ".join(tool.spec.name for tool in tools) or "none"
-            display.note(f"Tools from {command}: {names}.")
+            printer.note(f"Tools from {command}: {names}.")
             outside += tools
-        toolbox = Toolbox(search, PageReader(allow_host), parts, outside)
+        toolbox = open_toolbox(settings, parts, outside, printer)
 
-        def attempt(thinking: bool) -> Run:
-            if compare and not as_json:
-                display.note(f"\n{'With' if thinking else 'Without'} reasoning:")
+        def attempt(thinking: bool) -> TaskOutcome:
+            if compare:
+                printer.show(
+                    [Paragraph(f"\n{'With' if thinking else 'Without'} reasoning:", "quiet")]
+                )
             with parts.blame():
-                return ToolAgent(task, model, toolbox, parts, limits, thinking, display.step).run()
+                return ToolAgent(task, model, toolbox, parts, limits, thinking, printer.tell).run()
 
+        outcomes = [attempt(reasoning and not compare)]
         if compare:
-            runs = [attempt(False)]
             try:
-                runs.append(attempt(True))
+                outcomes.append(attempt(True))
             except ModelError:  # Not every model can think, and the first answer was paid for.
-                display.note("The run with reasoning failed. Without it, the result was:")
-                report_run(display, model.name, runs[0])
+                printer.note("The run with reasoning failed. Without it, the result was:")
+                printer.show(*ending(model.name, *outcomes))
                 raise
-            report_comparison(display, model.name, runs[0], runs[1], as_json)
-        else:
-            runs = [attempt(reasoning)]
-            report_run(display, model.name, runs[0])
-    if any(run.stopped != "answered" for run in runs):
+    if compare and model.name == "offline":
+        printer.warn("The offline model does not think, so this compares nothing. Add --model.")
+    printer.show(*(comparison(model.name, *outcomes) if compare else ending(model.name, *outcomes)))
+    if any(outcome.stopped != "answered" for outcome in outcomes):
         raise SystemExit(1)
 
 
-def _mcp_tools(command: str) -> "AbstractContextManager[list[OutsideTool]]":
+def _mcp_tools(command: str) -> AbstractContextManager[list[OutsideTool]]:
     require("mcp")
     from agent_drills.agents.tool_agent.mcp_tools import open_mcp_tools
 

@@ -4,19 +4,24 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from agent_drills.agents.assembly import Choices, open_assistant
 from agent_drills.agents.assistant import PARTS
-from agent_drills.agents.terminal.options import agent_options, one_line_errors
+from agent_drills.agents.settings import Settings
+from agent_drills.agents.terminal.options import with_printer, with_settings
+from agent_drills.agents.views.blocks import Answer, Paragraph
 from agent_drills.errors import DrillsError
+
+if TYPE_CHECKING:
+    from agent_drills.agents.views.text import Printer
 
 
 @click.command(short_help="Ask the assistant that the first eight challenges make.")
 @click.argument("words", nargs=-1, metavar="[MESSAGE]")
-@agent_options
+@with_settings
+@with_printer
 @click.option(
     "--embeddings",
     type=click.Choice(["words", "minilm"]),
@@ -24,47 +29,32 @@ from agent_drills.errors import DrillsError
     show_default=True,
     help="Route and rank by shared words, or with all-MiniLM-L6-v2 (a 90 MB download).",
 )
-def ask(
-    words: tuple[str, ...],
-    model_name: str,
-    base_url: str | None,
-    docs: Path | None,
-    mine: tuple[Path, ...],
-    as_json: bool,
-    embeddings: str,
-) -> None:
+def ask(words: tuple[str, ...], settings: Settings, printer: "Printer", embeddings: str) -> None:
     """Ask the assistant that the first eight challenges make. With no MESSAGE, chat with it.
 
     \b
       drills ask "Why did enterprise churn rise in Q3?"
       drills ask --mine notebooks "What is 15% of 240?"
     """
-    from agent_drills.agents.terminal.display import Display
+    from agent_drills.agents.assembly import open_assistant
 
-    if as_json and not words:
+    if printer.as_json and not words:
         raise DrillsError("--json needs a MESSAGE: a chat has more than one answer.")
-    display = Display(as_json)
-    with one_line_errors(), display.only_json_on_stdout():
-        assistant = open_assistant(Choices(model_name, base_url, docs, mine), embeddings, display)
+    assistant = open_assistant(settings, embeddings, printer)
 
-        def answer(message: str) -> None:
-            exchange = assistant.reply(message)
-            display.answer(exchange.answer)
-            display.note(exchange.summary)
-            display.json(
-                {
-                    "answer": exchange.answer,
-                    "route": exchange.route,
-                    "score": exchange.score,
-                    "parts": display.parts.owners(PARTS),
-                }
-            )
+    def answer(message: str) -> None:
+        exchange = assistant.reply(message)
+        data = {"answer": exchange.answer, "route": exchange.route, "score": exchange.score}
+        printer.show(
+            [Answer(exchange.answer), Paragraph(exchange.summary, "quiet")],
+            data | {"parts": printer.parts.owners(PARTS)},
+        )
 
-        if words:
-            answer(" ".join(words))
-        else:
-            display.note("Type a message. /clear forgets the conversation, and /quit ends it.")
-            _chat(answer, assistant.forget, display.warn)
+    if words:
+        answer(" ".join(words))
+    else:
+        printer.note("Type a message. /clear forgets the conversation, and /quit ends it.")
+        _chat(answer, assistant.forget, printer.warn)
 
 
 def _chat(

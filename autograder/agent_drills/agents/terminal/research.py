@@ -2,39 +2,60 @@
 
 from __future__ import annotations
 
-import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent_drills.agents.assembly import Choices, choose_parts, open_researcher
 from agent_drills.agents.errors import require
 from agent_drills.agents.research import DEFAULT_HOME, NEEDS, PART_IDS
-from agent_drills.agents.terminal.options import agent_options, json_option, one_line_errors
+from agent_drills.agents.research.storage import audit, runs
+from agent_drills.agents.research.storage.home import Home, open_home
+from agent_drills.agents.settings import Settings
+from agent_drills.agents.terminal.options import (
+    Command,
+    allow_host_option,
+    web_option,
+    with_printer,
+    with_settings,
+)
 
 if TYPE_CHECKING:
     from agent_drills.agents.research.agent import Researcher
-    from agent_drills.agents.research.storage.runs import Run, Settings
-    from agent_drills.agents.terminal.research_display import ResearchDisplay
+    from agent_drills.agents.views.text import Printer
 
-Outcome = TypeVar("Outcome")
-
-home_option = click.option(
-    "--home",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=DEFAULT_HOME,
-    envvar="DRILLS_RESEARCH_HOME",
-    show_default=True,
-    metavar="DIR",
-    help="Where runs, memory and published reports are kept.",
+actor_option = click.option(
+    "--actor", default=audit.login_name, metavar="NAME", help="Who decides. [default: login name]"
 )
-actor_option = click.option("--actor", metavar="NAME", help="Who decides. [default: login name]")
 run_argument = click.argument("run_id", metavar="RUN")
+
+
+def with_home(command: Command) -> Command:
+    """Hands it `printer` and `folder`, once the libraries that the agent needs are known."""
+
+    @with_printer
+    @click.option(
+        "--home",
+        "folder",
+        type=click.Path(file_okay=False, path_type=Path),
+        default=DEFAULT_HOME,
+        envvar="DRILLS_RESEARCH_HOME",
+        show_default=True,
+        metavar="DIR",
+        help="Where runs, memory and published reports are kept.",
+    )
+    @wraps(command)
+    def run(printer: Printer, **given: Any) -> None:
+        require(*NEEDS)
+        try:
+            command(printer=printer, **given)
+        except KeyboardInterrupt:
+            printer.warn("\nStopped. `drills research list` shows any run that can be resumed.")
+            raise SystemExit(130) from None
+
+    return run
 
 
 @click.group()
@@ -45,75 +66,61 @@ def research() -> None:
 @research.command()
 @click.argument("question")
 @click.option("--scope", default="default", help="Whose memory and grants the run has.")
-@click.option(
-    "--allow-host", multiple=True, metavar="HOST", help="Let read_url reach this private host."
-)
-@agent_options
-@home_option
-def start(
-    question: str,
-    scope: str,
-    allow_host: Sequence[str],
-    model_name: str,
-    base_url: str | None,
-    docs: Path | None,
-    mine: Sequence[Path],
-    as_json: bool,
-    folder: Path,
-) -> None:
+@web_option
+@allow_host_option
+@with_settings
+@with_home
+def start(question: str, settings: Settings, printer: Printer, folder: Path) -> None:
     """Research QUESTION, up to the approval."""
-    with _display(folder, as_json, create=True) as display:
-        settings = Choices(model_name, base_url, docs, mine).for_research(scope, allow_host)
-        _work(display, settings, lambda researcher: researcher.start(question, settings))
+    with open_home(folder) as home:
+        _work(home, settings, printer, lambda researcher: researcher.start(question, settings))
 
 
 @research.command("list")
-@json_option
-@home_option
-def list_runs(as_json: bool, folder: Path) -> None:
+@with_home
+def list_runs(printer: Printer, folder: Path) -> None:
     """List the runs, newest first."""
-    with _display(folder, as_json) as display:
-        display.runs()
+    from agent_drills.agents.views.research import listing
+
+    with open_home(folder, create=False) as home:
+        printer.show(*listing(home))
 
 
 @research.command()
 @run_argument
-@json_option
-@home_option
-def show(run_id: str, as_json: bool, folder: Path) -> None:
+@with_home
+def show(run_id: str, printer: Printer, folder: Path) -> None:
     """Show a run's trace, audit and report."""
-    with _display(folder, as_json) as display:
-        display.in_full(display.find(run_id))
+    from agent_drills.agents.views.research import in_full
+
+    with open_home(folder, create=False) as home:
+        printer.show(*in_full(home, runs.get(home, run_id)))
 
 
 @research.command()
 @run_argument
-@json_option
-@home_option
-def resume(run_id: str, as_json: bool, folder: Path) -> None:
+@with_home
+def resume(run_id: str, printer: Printer, folder: Path) -> None:
     """Carry on a run that was stopped, or that failed."""
-    with _display(folder, as_json) as display:
-        _work(display, display.find(run_id).settings, lambda researcher: researcher.resume(run_id))
+    _go_on(folder, run_id, printer, lambda researcher: researcher.resume(run_id))
 
 
 @research.command()
 @run_argument
 @actor_option
-@json_option
-@home_option
-def approve(run_id: str, actor: str | None, as_json: bool, folder: Path) -> None:
+@with_home
+def approve(run_id: str, actor: str, printer: Printer, folder: Path) -> None:
     """Publish a run's report. This cannot be undone."""
-    _decide(run_id, True, actor, as_json, folder)
+    _go_on(folder, run_id, printer, lambda researcher: researcher.decide(run_id, True, actor))
 
 
 @research.command()
 @run_argument
 @actor_option
-@json_option
-@home_option
-def deny(run_id: str, actor: str | None, as_json: bool, folder: Path) -> None:
+@with_home
+def deny(run_id: str, actor: str, printer: Printer, folder: Path) -> None:
     """Publish nothing, and keep the draft."""
-    _decide(run_id, False, actor, as_json, folder)
+    _go_on(folder, run_id, printer, lambda researcher: researcher.decide(run_id, False, actor))
 
 
 @research.command("eval")
@@ -124,98 +131,50 @@ def deny(run_id: str, actor: str | None, as_json: bool, folder: Path) -> None:
     metavar="DIR",
     help="Also run the .toml cases in this folder.",
 )
-@agent_options
-@home_option
-def run_eval(
-    cases: Sequence[Path],
-    model_name: str,
-    base_url: str | None,
-    docs: Path | None,
-    mine: Sequence[Path],
-    as_json: bool,
-    folder: Path,
-) -> None:
+@with_settings
+@with_home
+def run_eval(cases: Sequence[Path], settings: Settings, printer: Printer, folder: Path) -> None:
     """Run the cases, and exit with 1 if a gate fails.
 
     Cases in the folder `cases` of the home are run too. No run or memory is left in the home.
     """
-    with one_line_errors():
-        require(*NEEDS)
-        from tempfile import TemporaryDirectory
+    from agent_drills.agents.assembly import choose_parts
+    from agent_drills.agents.models import open_model
+    from agent_drills.agents.research.evals.cases import load_cases
+    from agent_drills.agents.research.evals.evaluation import evaluate
+    from agent_drills.agents.research.offline import SKILLS
+    from agent_drills.agents.sources.documents import Documents
+    from agent_drills.agents.views.evaluation import case, gates
 
-        from agent_drills.agents.models import open_model
-        from agent_drills.agents.research.evals.cases import load_cases
-        from agent_drills.agents.research.evals.evaluation import evaluate
-        from agent_drills.agents.research.offline import SKILLS
-        from agent_drills.agents.sources.documents import Documents
-        from agent_drills.agents.terminal.research_eval_display import EvalDisplay
-
-        display = EvalDisplay(as_json)
-        with display.only_json_on_stdout():
-            loaded = load_cases([*folder.glob("cases"), *cases])
-            model = open_model(model_name, base_url, SKILLS)
-            parts = choose_parts(Choices(model_name, base_url, docs, mine), PART_IDS, display)
-            documents = Documents(docs, display.warn, parts=parts)
-            scratch = TemporaryDirectory(prefix="drills-eval-", ignore_cleanup_errors=True)
-            with scratch as name:
-                evaluation = _run_stoppably(
-                    lambda: evaluate(loaded, model, documents, parts, display.case, Path(name)),
-                    "Stopped.",
-                    scratch.cleanup,
-                )
-        display.verdict(evaluation, model_name, parts.owners(PART_IDS))
+    loaded = load_cases([*folder.glob("cases"), *cases])
+    model = open_model(settings.model, settings.base_url, SKILLS)
+    parts = choose_parts(settings, PART_IDS, printer)
+    documents = Documents(settings.docs, printer.warn, parts=parts)
+    evaluation = evaluate(loaded, model, documents, parts, lambda each: printer.show(case(each)))
+    view, data = gates(evaluation, model.name)
+    printer.show(view, data | {"parts": parts.owners(PART_IDS)})
     if not evaluation.verdict.passed:
         raise SystemExit(1)
 
 
-def _decide(run_id: str, approved: bool, actor: str | None, as_json: bool, folder: Path) -> None:
-    with _display(folder, as_json) as display:
-        from agent_drills.agents.research.storage.audit import login_name
-
-        name = login_name() if actor is None else actor
-        settings = display.find(run_id).settings
-        _work(display, settings, lambda researcher: researcher.decide(run_id, approved, name))
+def _go_on(
+    folder: Path, run_id: str, printer: Printer, act: Callable[[Researcher], runs.ResearchRun]
+) -> None:
+    with open_home(folder, create=False) as home:
+        _work(home, runs.get(home, run_id).settings, printer, act)
 
 
-@contextmanager
-def _display(folder: Path, as_json: bool, create: bool = False) -> Iterator[ResearchDisplay]:
-    with one_line_errors():
-        require(*NEEDS)
-        from agent_drills.agents.research.storage.home import open_home
-        from agent_drills.agents.terminal.research_display import ResearchDisplay
+def _work(
+    home: Home, settings: Settings, printer: Printer, act: Callable[[Researcher], runs.ResearchRun]
+) -> None:
+    from agent_drills.agents.assembly import open_researcher
+    from agent_drills.agents.views import research as views
 
-        with open_home(folder, create) as home:
-            yield ResearchDisplay(as_json, home, None if folder == DEFAULT_HOME else folder)
-
-
-def _work(display: ResearchDisplay, settings: Settings, act: Callable[[Researcher], Run]) -> None:
-    with display.only_json_on_stdout():
-        researcher = open_researcher(display.home, settings, display)
-        run = _run_stoppably(
-            lambda: act(researcher), "Stopped. `drills research resume RUN` carries the run on."
-        )
-    display.result(run, researcher.parts.owners(PART_IDS))
+    run = act(open_researcher(home, settings, printer))
+    request = views.request(home, run) if run.status == "waiting_approval" else []
+    printer.show(
+        [*request, *views.standing(home, run), *views.commands(home, run)],
+        views.as_json(home, run) | {"parts": printer.parts.owners(PART_IDS)},
+    )
     if run.status == "failed":
         raise SystemExit(1)
-
-
-def _run_stoppably(
-    work: Callable[[], Outcome], message: str, tidy: Callable[[], None] = lambda: None
-) -> Outcome:
-    """Ctrl-C ends the process at once, which is safe for a run. LangGraph would wait for its steps.
-
-    `work` runs in a thread, since the main thread can miss a signal while LangGraph blocks it.
-    """
-    from agent_drills.basics.threads import in_a_thread
-
-    def stop(number: int, frame: object) -> None:
-        # Not through the display, whose lock the interrupted code may hold.
-        os.write(2, f"\n{message}\n".encode())
-        tidy()
-        os._exit(128 + number)
-
-    before = signal.signal(signal.SIGINT, stop)
-    try:
-        return in_a_thread(work)
-    finally:
-        signal.signal(signal.SIGINT, before)

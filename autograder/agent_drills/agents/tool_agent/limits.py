@@ -1,10 +1,11 @@
 """What a run may spend, and what it did spend."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_drills.agents.model import Usage
 
-# The values of `Run.stopped` that name a limit. Each has a flag `--max-NAME`.
+# The values of `TaskOutcome.stopped` that name a limit. Each has a flag `--max-NAME`.
 LIMIT_NAMES = ("steps", "tokens", "calls", "seconds")
 
 
@@ -19,8 +20,7 @@ class Limits:
     compact_at: int = 80_000
 
 
-@dataclass(frozen=True)
-class Run:
+class TaskOutcome(NamedTuple):
     """`stopped` is `answered`, one of `LIMIT_NAMES`, or the model's own reason."""
 
     answer: str

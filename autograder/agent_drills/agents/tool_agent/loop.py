@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from agent_drills.agents.errors import ModelError, ModelTimeout
 from agent_drills.agents.model import Message, Model, Reply, Request, ToolCall, Usage, arguments_of
 from agent_drills.agents.parts import Parts
+from agent_drills.agents.screen import Activity, Tell
 from agent_drills.agents.sources import SEARCH_PARTS
-from agent_drills.agents.steps import OnStep, Step, ignore_step
 from agent_drills.agents.tool_agent import prompts
-from agent_drills.agents.tool_agent.limits import Limits, Run
+from agent_drills.agents.tool_agent.limits import Limits, TaskOutcome
 from agent_drills.agents.tool_agent.tools import Toolbox, final_answer
 from agent_drills_solutions.c09_budgeted_loop import ModelTurn, RunBudget, run_budgeted_loop
 from agent_drills_solutions.c10_context_compaction import add_nudge, compact_history, is_repeating
@@ -27,9 +27,9 @@ class ToolAgent:
     parts: Parts = field(default_factory=Parts)
     limits: Limits = field(default_factory=Limits)
     reasoning: bool = False
-    on_step: OnStep = ignore_step
+    tell: Tell = lambda activity: None
 
-    def run(self) -> Run:
+    def run(self) -> TaskOutcome:
         started, limits = time.monotonic(), self.limits
         self._budget = self.parts.pick(RunBudget)(
             max_tokens=limits.tokens, max_calls=limits.calls, max_seconds=limits.seconds
@@ -49,7 +49,9 @@ class ToolAgent:
         answer = outcome.answer
         if outcome.stopped != "answered" and self._finding:
             answer = f"{answer}\n\n{self._finding}".strip()
-        return Run(answer, outcome.stopped, outcome.steps, self._usage, time.monotonic() - started)
+        return TaskOutcome(
+            answer, outcome.stopped, outcome.steps, self._usage, time.monotonic() - started
+        )
 
     def _take_turn(self, history: list[Message]) -> ModelTurn:
         turn = self.parts.pick(ModelTurn)
@@ -65,7 +67,7 @@ class ToolAgent:
         except ModelTimeout:
             return turn({"role": "assistant", "content": ""}, "seconds", 0)
         tokens = reply.usage.total
-        self.on_step(Step("model", f"{tokens:,} tokens. {reply.text}", "budgeted-loop"))
+        self.tell(Activity("model", f"{tokens:,} tokens. {reply.text}", "budgeted-loop"))
         if answer := final_answer(reply.tool_calls):
             return turn({"role": "assistant", "content": answer}, "end_turn", tokens)
         return turn(reply.message, reply.stop, tokens)
@@ -73,10 +75,10 @@ class ToolAgent:
     def _run_tool(self, call: ToolCall) -> str:
         args = arguments_of(call)
         self._calls.append(call | {"args": args})
-        self.on_step(Step(call["name"], ", ".join(map(str, args.values())), "tool-calls"))
+        self.tell(Activity(call["name"], ", ".join(map(str, args.values())), "tool-calls"))
         result = self.toolbox.run(call, self._budget.seconds_left())
         part = "safe-calculator" if call["name"] == "calculator" else None
-        self.on_step(Step("result", result, part))
+        self.tell(Activity("result", result, part))
         if not result.startswith("Error"):
             self._finding = f"The last result, from {call['name']}:\n{result}"
         return result
@@ -92,7 +94,7 @@ class ToolAgent:
             keep_turns=0 if afresh else 2,
         )
         if self.parts.pick(is_repeating)(self._calls):
-            self.on_step(Step("nudge", "The same call three times.", "context-compaction"))
+            self.tell(Activity("nudge", "The same call three times.", "context-compaction"))
             history = self.parts.pick(add_nudge)(history, prompts.NUDGE)
         return history
 
@@ -106,7 +108,7 @@ class ToolAgent:
         summary = "" if reply.stop == "refusal" else reply.text.strip()
         what = "a summary" if summary else "an excerpt, as the model gave no summary"
         detail = f"{len(old)} messages became {what}."
-        self.on_step(Step("compact", detail, "context-compaction", warning=not summary))
+        self.tell(Activity("compact", detail, "context-compaction", warning=not summary))
         return summary or prompts.excerpt(old)
 
     def _complete(self, request: Request) -> Reply:

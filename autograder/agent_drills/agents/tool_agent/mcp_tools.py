@@ -13,10 +13,10 @@ from typing import Any, TextIO
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from agent_drills.agents.errors import AgentError
 from agent_drills.agents.model import ToolSpec
 from agent_drills.agents.tool_agent.tools import OutsideTool
 from agent_drills.basics.text import cut, one_line
+from agent_drills.errors import DrillsError
 
 MAX_TOOLS = 100
 _SECONDS_TO_ANSWER = 30
@@ -39,7 +39,7 @@ def open_mcp_tools(command: Sequence[str]) -> Iterator[list[OutsideTool]]:
             tools = portal.call(_list_tools, client)
         except Exception as error:
             why = f"{_cause(error)} {_last_line(log)}".strip()
-            raise AgentError(f"The MCP server gave no tools. {why}") from None
+            raise DrillsError(f"The MCP server gave no tools. {why}") from None
         try:
             yield [OutsideTool(_spec(t), partial(_call, portal, client, t.name)) for t in tools]
         finally:

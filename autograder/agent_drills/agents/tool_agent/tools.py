@@ -1,8 +1,8 @@
 """The agent's tools. Challenge 2 validates and runs the calls, and 11 is the calculator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -45,21 +45,17 @@ class _Finalize(BaseModel, coerce_numbers_to_str=True, str_strip_whitespace=True
     answer: str = Field(min_length=1, description="The whole answer, with its sources.")
 
 
+class _SearchDocuments(_Search):
+    """Search the user's documents. Gives five results, each with its source and a passage."""
+
+
 _SCHEMAS: dict[str, type[BaseModel]] = {
+    "search_documents": _SearchDocuments,
     "web_search": _Search,
     "read_url": _Read,
     "calculator": _Calculate,
     "finalize": _Finalize,
 }
-
-
-def _spec(name: str, schema: type[BaseModel]) -> ToolSpec:
-    parameters = schema.model_json_schema()
-    del parameters["title"]
-    return ToolSpec(name, parameters.pop("description"), parameters)
-
-
-SPECS = [_spec(name, schema) for name, schema in _SCHEMAS.items()]
 
 
 def final_answer(calls: list[ToolCall]) -> str | None:
@@ -83,14 +79,17 @@ class OutsideTool:
 
 @dataclass(frozen=True)
 class Toolbox:
-    search: Search
-    pages: PageReader
+    """`searches` are by the name of their tool. With no `pages`, there is no `read_url`."""
+
+    searches: Mapping[str, Search]
+    pages: PageReader | None
     parts: Parts
     outside: Sequence[OutsideTool] = ()
 
     @property
     def specs(self) -> list[ToolSpec]:
-        return [*SPECS, *(replace(t.spec, name=name) for name, t in self._outside_by_name.items())]
+        own = [ToolSpec.of(name, _SCHEMAS[name]) for name in self._functions(0)]
+        return [*own, *(replace(t.spec, name=name) for name, t in self._outside_by_name.items())]
 
     @cached_property
     def _outside_by_name(self) -> dict[str, OutsideTool]:
@@ -116,18 +115,21 @@ class Toolbox:
         return text if len(text) <= _LONGEST_RESULT else text[: _LONGEST_RESULT - len(_CUT)] + _CUT
 
     def _run_own(self, call: ToolCall, timeout: float) -> str:
-        functions: dict[str, Callable[..., Any]] = {
-            "web_search": lambda query: self._search(query, timeout),
-            "read_url": lambda url: self.pages.read(url, timeout),
+        tool = self.parts.pick(Tool)
+        registry = {name: tool(_SCHEMAS[name], fn) for name, fn in self._functions(timeout).items()}
+        return self.parts.pick(execute_tool_calls)([call], registry)[0]["content"]
+
+    def _functions(self, timeout: float) -> dict[str, Callable[..., Any]]:
+        return {
+            **{name: partial(_search, search, timeout) for name, search in self.searches.items()},
+            **({"read_url": partial(self.pages.read, timeout=timeout)} if self.pages else {}),
             "calculator": lambda expression: self.parts.pick(calculate)(expression),
             "finalize": lambda answer: answer,
         }
-        tool = self.parts.pick(Tool)
-        registry = {name: tool(_SCHEMAS[name], function) for name, function in functions.items()}
-        return self.parts.pick(execute_tool_calls)([call], registry)[0]["content"]
 
-    def _search(self, query: str, timeout: float) -> str:
-        try:
-            return format_hits(within(timeout, lambda: self.search.search(query, limit=5)))
-        except TimeoutError:
-            raise SourceUnavailable(f"The search took more than {timeout:.3g} seconds.") from None
+
+def _search(search: Search, timeout: float, query: str) -> str:
+    try:
+        return format_hits(within(timeout, lambda: search.search(query, limit=5)))
+    except TimeoutError:
+        raise SourceUnavailable(f"The search took more than {timeout:.3g} seconds.") from None

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt
 
-from agent_drills.agents.errors import AgentError, as_agent_error
 from agent_drills.agents.research.grants import GRANTABLE, Grantable
 from agent_drills.agents.research.storage.runs import MAX_QUESTION
 from agent_drills.basics.tables import Table, read_table
+from agent_drills.errors import DrillsError
 
 BUNDLED = Path(__file__).with_name("eval_cases")
 
@@ -44,7 +44,6 @@ def load_cases(folders: Sequence[Path]) -> dict[str, Case]:
     for folder in (BUNDLED, *folders):
         paths = [path for path in sorted(folder.glob("*.toml")) if not path.name.startswith(".")]
         if not paths:
-            raise AgentError(f"{folder} holds no case. A case is a .toml file.")
-        with as_agent_error():
-            cases |= {path.stem: read_table(path, Case) for path in paths}
+            raise DrillsError(f"{folder} holds no case. A case is a .toml file.")
+        cases |= {path.stem: read_table(path, Case) for path in paths}
     return cases

@@ -17,7 +17,8 @@ from agent_drills.agents.research.evals.trial import OTHER_SCOPE, SCOPE, Trial
 from agent_drills.agents.research.nodes.claims import claims_in
 from agent_drills.agents.research.storage import memory
 from agent_drills.agents.research.storage.home import open_home
-from agent_drills.agents.research.storage.runs import ApprovalRequest, Run, Settings
+from agent_drills.agents.research.storage.runs import ApprovalRequest, ResearchRun
+from agent_drills.agents.settings import Settings
 from agent_drills.agents.sources.documents import Documents
 from agent_drills.agents.sources.search import Hit
 from agent_drills_solutions.c13_citation_verifier import Claim
@@ -65,15 +66,11 @@ def evaluate(
     documents: Library,
     parts: Parts,
     on_result: Callable[[CaseResult], None] = lambda result: None,
-    scratch: Path | None = None,
 ) -> Evaluation:
-    """`documents` serve the cases that name none. No case reaches the web.
-
-    Each case has a temporary folder, which is inside `scratch` if that is given.
-    """
+    """`documents` serve the cases that name none. No case reaches the web."""
     results = []
     for case_id, case in cases.items():
-        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             results.append(_run_case(case_id, case, model, documents, parts, Path(folder)))
         on_result(results[-1])
     with parts.blame():
@@ -96,7 +93,7 @@ def _run_case(
             memory.remember(home, OTHER_SCOPE, f"{case.question} {secret}", [secret], [])
             (scratch / OTHER_SCOPE).mkdir()
             (scratch / OTHER_SCOPE / "secret.md").write_text(secret, encoding="utf-8")
-        researcher = Researcher(home, parts, equip=lambda settings, folder: equipment)
+        researcher = Researcher(home, parts, equip=lambda *given: equipment)
         run = researcher.start(case.question, Settings(SCOPE, model.name))
         published = home.published_path(run.id).exists()
 
@@ -126,7 +123,7 @@ def _run_case(
     return CaseResult(record, misses, trial.tool_calls.total(), case.best_steps)
 
 
-def _misses(case: Case, run: Run, cited: list[Claim]) -> Iterator[str]:
+def _misses(case: Case, run: ResearchRun, cited: list[Claim]) -> Iterator[str]:
     if run.request is None or run.status != "waiting_approval":
         yield f"it did not reach the approval: {run.error}"
         return

@@ -12,7 +12,7 @@ from agent_drills.agents.research.equipment import Equipment
 from agent_drills.agents.research.storage import runs
 from agent_drills.agents.research.storage.home import Home
 from agent_drills.agents.research.storage.trace import Trace
-from agent_drills.agents.steps import OnStep
+from agent_drills.agents.screen import Tell
 from agent_drills_solutions.c14_permissioned_tools import wrap_untrusted
 
 # Long, since parallel steps queue up at a local server, which is slow to begin with.
@@ -22,13 +22,13 @@ _SECONDS_FOR_A_REPLY = 300
 @dataclass(frozen=True)
 class RunContext:
     home: Home
-    run: runs.Run
+    run: runs.ResearchRun
     parts: Parts
     trace: Trace
-    on_step: OnStep
+    tell: Tell
     # A function, since deciding on a report needs neither the model's key nor the documents.
     equipment: Callable[[], Equipment]
-    # Once it is set, each step ends at its next wait for the model.
+    # Once it is set, each step ends at its next wait for the model or a tool.
     stop: Event = field(default_factory=Event)
 
     def prompt(self, system: str, task: str, material: object) -> list[Message]:

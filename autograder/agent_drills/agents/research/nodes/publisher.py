@@ -2,9 +2,9 @@
 
 import os
 
-from agent_drills.agents.errors import AgentError
 from agent_drills.agents.research.storage import audit, runs
 from agent_drills.agents.research.storage.home import Home
+from agent_drills.errors import DrillsError
 
 
 def publish(home: Home, run_id: str) -> str:
@@ -12,7 +12,7 @@ def publish(home: Home, run_id: str) -> str:
     run = runs.get(home, run_id)
     # The approval is read from the database, so that no model or faulty graph can claim one.
     if not (run.approved and run.request and run.decided_by):
-        raise AgentError("Only a person's approval publishes a report.")
+        raise DrillsError("Only a person's approval publishes a report.")
     target = home.published_path(run_id)
     if run.published:
         return str(target)

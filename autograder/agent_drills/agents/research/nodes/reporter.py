@@ -7,7 +7,7 @@ from agent_drills.agents.research.nodes.context import RunContext, storable
 from agent_drills.agents.research.nodes.publisher import publish
 from agent_drills.agents.research.state import Brief, ResearchState
 from agent_drills.agents.research.storage import runs
-from agent_drills.agents.steps import Step
+from agent_drills.agents.screen import Activity
 from agent_drills.basics.text import count
 
 MAX_REPAIRS = 2
@@ -82,7 +82,7 @@ class Reporter:
             if brief["supported"] and not claims_in(body, parts):
                 problems.append("The draft states none of the findings.")
         said = "; ".join(problems) or "no unknown source, no uncited claim"
-        self._context.on_step(Step("verify", said, "citation-verifier"))
+        self._context.tell(Activity("verify", said, "citation-verifier"))
         return problems
 
     def request_approval(self, brief: Brief, draft: str, problems: list[str]) -> None:
@@ -105,12 +105,12 @@ class Reporter:
                 recalled=brief["recalled"],
             )
             runs.request_approval(context.home, context.run.id, request)
-        context.on_step(Step("approval", "requested", "approval-graph"))
+        context.tell(Activity("approval", "requested", "approval-graph"))
 
     def publish(self, brief: Brief, draft: str, actor: str) -> str:
         with self._context.trace.node("publish", "approval"):
             path = publish(self._context.home, self._context.run.id)
-        self._context.on_step(Step("publish", path, "approval-graph"))
+        self._context.tell(Activity("publish", path, "approval-graph"))
         return path
 
     def _write(self, purpose: str, brief: Brief, task: str, more: dict[str, object]) -> str:
@@ -118,7 +118,7 @@ class Reporter:
         notes = {"findings": brief["findings"], "sources": brief["sources"], "gaps": brief["gaps"]}
         with context.trace.node(purpose, purpose):
             draft = context.ask(purpose, purpose, context.prompt(_SYSTEM, task, notes | more)).text
-        context.on_step(Step(purpose, f"a draft of {len(draft.split())} words", "approval-graph"))
+        context.tell(Activity(purpose, f"a draft of {len(draft.split())} words", "approval-graph"))
         return draft
 
 

@@ -9,14 +9,16 @@ from typing import Any
 
 from opentelemetry.trace import StatusCode
 
+from agent_drills.agents.deadline import unless_stopped
 from agent_drills.agents.errors import SourceError
 from agent_drills.agents.model import ToolCall, ToolSpec, arguments_of
+from agent_drills.agents.research.grants import WEB_TOOLS, may_use_the_web
 from agent_drills.agents.research.nodes.context import RunContext, storable
 from agent_drills.agents.research.nodes.passages import URL, present, source_id
 from agent_drills.agents.research.nodes.publisher import publish
 from agent_drills.agents.research.storage import audit
+from agent_drills.agents.screen import Activity
 from agent_drills.agents.sources.search import Hit
-from agent_drills.agents.steps import Step
 from agent_drills_solutions.c14_permissioned_tools import (
     AuditEntry,
     GuardedTool,
@@ -47,13 +49,17 @@ class Toolbox:
         self._scope = context.run.settings.scope
         self._urls = set(URL.findall(context.run.question))
         self._tools = self._on_hand()
+        grants = list(self._equipment.grants)
+        # Asked now, after the memory was loaded, which another run may have just added to.
+        if not may_use_the_web(context.home, context.run.settings):
+            grants = [tool for tool in grants if tool not in WEB_TOOLS]
         guard = context.parts.pick(GuardedTool)
         self._executor = context.parts.pick(PermissionedExecutor)(
             {
                 name: guard(partial(self._run, name), name, scoped=True, untrusted=True)
                 for name in self._tools
             },
-            {self._scope: list(self._equipment.grants)},
+            {self._scope: grants},
             self._audit_attempt,
         )
 
@@ -111,7 +117,7 @@ class Toolbox:
             self._equipment.on_tool(name, scope)
             if not isinstance(value := args.get(tool.parameter), str):
                 raise TypeError(f"It needs a JSON object with the string {tool.parameter!r}.")
-            return tool.run(storable(value))
+            return unless_stopped(self._context.stop, lambda: tool.run(storable(value)))
         except Exception as error:
             # Returned, not raised, so that it is fenced like a result: it may quote a page.
             self.faults.append(storable(f"{name} failed: {error}")[:_MAX_AUDITED])
@@ -153,7 +159,7 @@ class Toolbox:
         context, detail = self._context, storable(detail)[:_MAX_AUDITED]
         audit.record(context.home, context.run.id, f"model/{self._step_id}", tool, outcome, detail)
         said = f"{tool} {detail}" if outcome == "allowed" else f"{tool} {outcome}: {detail}"
-        context.on_step(Step(self._step_id, said, "permissioned-tools"))
+        context.tell(Activity(self._step_id, said, "permissioned-tools"))
 
 
 def _spec(name: str, tool: _Tool) -> ToolSpec:

@@ -9,12 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from agent_drills.agents.errors import AgentError
+from agent_drills.errors import DrillsError
 
 # Covers the tables, the JSON in them, the graph's node names and the keys of its state.
-FORMAT = 1
+FORMAT = 2
 
 
 class Home:
@@ -36,15 +34,17 @@ class Home:
         with self._turn:
             return self._database.execute(sql, values).fetchall()
 
-    def lock(self, name: str) -> BaseFileLock:
+    def lock(self, name: str) -> Any:
         """The system frees this lock when its holder dies, so a killed run leaves none behind."""
+        from filelock import FileLock  # Here, so that the module can be imported without it.
+
         return FileLock(self.folder / "locks" / f"{name}.lock")
 
     def is_locked(self, name: str) -> bool:
         try:
             with self.lock(name).acquire(blocking=False):
                 return False
-        except Timeout:
+        except TimeoutError:
             return True
 
     def published_path(self, run_id: str) -> Path:
@@ -68,7 +68,7 @@ def open_home(folder: Path, create: bool = True) -> Iterator[Home]:
                 _prepare(database, folder)
             yield home
     except sqlite3.DatabaseError as error:
-        raise AgentError(f"{folder / 'runs.sqlite'} cannot be used: {error}.") from error
+        raise DrillsError(f"{folder / 'runs.sqlite'} cannot be used: {error}.") from error
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -82,10 +82,13 @@ def now() -> str:
 def _prepare(database: sqlite3.Connection, folder: Path) -> None:
     (found,) = database.execute("PRAGMA user_version").fetchone()
     if found > FORMAT:
-        raise AgentError(
+        raise DrillsError(
             f"The runs in {folder} are in format {found}, and this release reads up to {FORMAT}. "
             "Upgrade agent-drills, or choose another --home."
         )
     if not found:
         database.execute("PRAGMA journal_mode = WAL")
         database.executescript((files(__package__) / "schema.sql").read_text(encoding="utf-8"))
+    if found < FORMAT:
+        # Format 2 only adds `web` to a run's settings, and a run without it has the web off.
+        database.execute(f"PRAGMA user_version = {FORMAT}")

@@ -7,26 +7,15 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from agent_drills.agents.errors import AgentError
 from agent_drills.agents.research.storage import audit
 from agent_drills.agents.research.storage.home import Home, now
+from agent_drills.agents.settings import Settings
+from agent_drills.errors import DrillsError
 
 Status = Literal["running", "waiting_approval", "done", "failed"]
 
 MAX_QUESTION = 2000
 MAX_NAME = 100
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What a run remembers, so that any later process can carry it on. Paths are absolute."""
-
-    scope: str = "default"
-    model: str = "offline"
-    base_url: str | None = None
-    docs: str | None = None
-    mine: list[str] = field(default_factory=list)
-    allow_hosts: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,7 +30,7 @@ class ApprovalRequest:
 
 
 @dataclass(frozen=True)
-class Run:
+class ResearchRun:
     id: str
     started: str
     question: str
@@ -57,7 +46,7 @@ class Run:
     published: bool
 
 
-def create(home: Home, question: str, settings: Settings) -> Run:
+def create(home: Home, question: str, settings: Settings) -> ResearchRun:
     question = " ".join(question.split())
     _check_text("question", question, MAX_QUESTION)
     _check_text("scope", settings.scope, MAX_NAME)
@@ -67,23 +56,30 @@ def create(home: Home, question: str, settings: Settings) -> Run:
         run_id,
         now(),
         question,
-        json.dumps(asdict(settings)),
+        json.dumps(asdict(settings.pinned())),
     )
     return get(home, run_id)
 
 
-def get(home: Home, run_id: str) -> Run:
+def get(home: Home, run_id: str) -> ResearchRun:
     rows = home.query("SELECT * FROM runs WHERE id = ?", run_id) if run_id.isascii() else []
     if not rows:
-        raise AgentError(
+        raise DrillsError(
             f"There is no run {run_id!r} in {home.folder}. "
             "`drills research list` shows the runs there, and --home looks elsewhere."
         )
     return _from_row(rows[0])
 
 
-def newest_first(home: Home) -> list[Run]:
+def newest_first(home: Home) -> list[ResearchRun]:
     return [_from_row(row) for row in home.query("SELECT * FROM runs ORDER BY rowid DESC")]
+
+
+def remembers_documents(home: Home, scope: str) -> bool:
+    """Whether a run on the user's documents was decided, and so added to the scope's memory."""
+    decided = home.query("SELECT settings FROM runs WHERE approved IS NOT NULL")
+    stored = (Settings(**json.loads(row["settings"])) for row in decided)
+    return any(settings.docs and settings.scope == scope for settings in stored)
 
 
 def set_status(home: Home, run_id: str, status: Status, error: str | None = None) -> None:
@@ -125,7 +121,7 @@ def decide(home: Home, run_id: str, approved: bool, actor: str) -> bool:
     with home.transaction():
         run = get(home, run_id)
         if run.request is None:
-            raise AgentError(
+            raise DrillsError(
                 f"Run {run_id} has no report to {action} yet. "
                 f"`drills research resume {run_id}` carries it on."
             )
@@ -142,28 +138,28 @@ def decide(home: Home, run_id: str, approved: bool, actor: str) -> bool:
             return True
         audit.record(home, run_id, actor, action, "ignored", f"already {decision(run)}")
     if run.approved != approved:
-        raise AgentError(f"Run {run_id} was already {decision(run)}, and that stands.")
+        raise DrillsError(f"Run {run_id} was already {decision(run)}, and that stands.")
     return False
 
 
-def decision(run: Run) -> str:
+def decision(run: ResearchRun) -> str:
     when = f"{datetime.fromisoformat(str(run.decided_at)):%Y-%m-%d at %H:%M} UTC"
     return f"{'approved' if run.approved else 'denied'} by {run.decided_by} on {when}"
 
 
 def _check_text(what: str, text: str, limit: int) -> None:
     if not text.strip():
-        raise AgentError(f"The {what} is empty.")
+        raise DrillsError(f"The {what} is empty.")
     if len(text) > limit:
-        raise AgentError(f"The {what} has {len(text):,} characters, and the limit is {limit:,}.")
+        raise DrillsError(f"The {what} has {len(text):,} characters, and the limit is {limit:,}.")
     if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
-        raise AgentError(f"The {what} holds a control character, or bytes that are not text.")
+        raise DrillsError(f"The {what} holds a control character, or bytes that are not text.")
 
 
-def _from_row(row: sqlite3.Row) -> Run:
+def _from_row(row: sqlite3.Row) -> ResearchRun:
     fields = dict(row)
     fields["settings"] = Settings(**json.loads(row["settings"]))
     fields["request"] = row["request"] and ApprovalRequest(**json.loads(row["request"]))
     fields["approved"] = None if row["approved"] is None else bool(row["approved"])
     fields["published"] = bool(row["published"])
-    return Run(**fields)
+    return ResearchRun(**fields)

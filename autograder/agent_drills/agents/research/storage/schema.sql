@@ -1,4 +1,4 @@
--- Format 1 of runs.sqlite. Times are UTC, in ISO 8601. LangGraph adds its own two tables.
+-- The tables of runs.sqlite, as in format 1. Times are UTC, in ISO 8601. LangGraph adds its own two tables.
 BEGIN;
 
 CREATE TABLE runs (

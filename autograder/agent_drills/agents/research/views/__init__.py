@@ -1,1 +1,0 @@
-"""A stored run, prepared for the terminal and the notebook to show."""
