@@ -1,9 +1,13 @@
 """The copies of an instructor's own challenges that go out with an assignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
+from agent_drills.basics.files import read_text, write_atomically
+from agent_drills.basics.tables import Table
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, load_challenge
 from agent_drills.grading.grader import BrokenChecksError, Grader
@@ -11,6 +15,16 @@ from agent_drills.packing import Receiver, pack, packed_files
 
 PRIVATE_FOLDER = "challenges"
 """In an assignment's folder. Stock `nbgrader autograde` restores it in each student's copy."""
+
+_RECORD = ".drills-copy.json"
+
+
+class _Record(Table):
+    """What we wrote in a copy, to know later whether the instructor has edited it."""
+
+    format: Literal[1] = 1
+    files: dict[str, str]
+    """Each file's digest."""
 
 
 def prove_packed_copies(challenges: Sequence[Challenge], receiver: Receiver) -> None:
@@ -35,7 +49,7 @@ def prove_packed_copies(challenges: Sequence[Challenge], receiver: Receiver) -> 
 def copy_for_students(challenges: Sequence[Challenge], assignment: Path) -> list[Challenge]:
     """Packs the own challenges into the assignment's folder. Returns all as students get them.
 
-    A copy that is there and differs is kept: checks that were added since may be secret.
+    A copy that may have been edited is kept whole, since its files must fit one another.
     """
     parent = assignment.resolve() / PRIVATE_FOLDER
     own = [challenge for challenge in challenges if not challenge.is_bundled]
@@ -50,19 +64,62 @@ def copy_for_students(challenges: Sequence[Challenge], assignment: Path) -> list
             )
     if len({challenge.folder.name for challenge in own}) < len(own):
         raise DrillsError("Two of the challenges have folders of the same name. Rename one.")
-    kept = outdated_copies(own, assignment)
+    kept = [c for c in outdated_copies(own, assignment) if _may_be_edited(c, parent)]
     prove_packed_copies([c for c in own if c not in kept], "student")
-    copies = {c.id: load_challenge(parent / c.folder.name) for c in kept}
-    copies |= {c.id: pack(c, "student", parent) for c in own if c not in kept}
-    return [copies.get(challenge.id, challenge) for challenge in challenges]
+    for challenge in own:
+        if challenge not in kept and challenge.folder.parent != parent:
+            _renew(challenge, parent)
+    return [c if c.is_bundled else load_challenge(parent / c.folder.name) for c in challenges]
 
 
 def outdated_copies(challenges: Sequence[Challenge], assignment: Path) -> list[Challenge]:
-    """The own challenges that have changed since they were copied into the assignment."""
+    """The own challenges whose copy in the assignment differs from them."""
 
-    def differs(challenge: Challenge, name: Path) -> bool:
-        copy = assignment / PRIVATE_FOLDER / challenge.folder.name / name
-        return copy.exists() and copy.read_bytes() != (challenge.folder / name).read_bytes()
+    def differs(challenge: Challenge) -> bool:
+        copy = assignment / PRIVATE_FOLDER / challenge.folder.name
+        fresh = _digests(challenge.folder, _packed(challenge))
+        return not _digests(copy, {*fresh, *_written(copy)}).items() <= fresh.items()
 
-    own = (challenge for challenge in challenges if not challenge.is_bundled)
-    return [c for c in own if any(differs(c, name) for name in packed_files(c, "student"))]
+    return [
+        challenge for challenge in challenges if not challenge.is_bundled and differs(challenge)
+    ]
+
+
+def _may_be_edited(challenge: Challenge, parent: Path) -> bool:
+    """A file is neither as we wrote it, nor as we would write it now."""
+    copy = parent / challenge.folder.name
+    written, fresh = _written(copy), _digests(challenge.folder, _packed(challenge))
+    present = _digests(copy, {*written, *fresh})
+    return any(now not in (written.get(name), fresh.get(name)) for name, now in present.items())
+
+
+def _renew(challenge: Challenge, parent: Path) -> None:
+    copy, names = parent / challenge.folder.name, _packed(challenge)
+    for name in _written(copy).keys() - names:  # It may have been taken out as a secret.
+        (copy / name).unlink(missing_ok=True)
+    pack(challenge, "student", parent)
+    record = _Record(files=_digests(copy, names))
+    write_atomically(copy / _RECORD, record.model_dump_json(indent=1))
+
+
+def _packed(challenge: Challenge) -> list[str]:
+    return [name.as_posix() for name in packed_files(challenge, "student")]
+
+
+def _written(copy: Path) -> dict[str, str]:
+    """Empty if the copy has no record that can be read. Nothing in it is then known to be ours."""
+    try:
+        files = _Record.model_validate_json(read_text(copy / _RECORD)).files
+    except (DrillsError, ValueError):
+        return {}
+    inside = copy.resolve()
+    return {name: files[name] for name in files if inside in (copy / name).resolve().parents}
+
+
+def _digests(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Of the files that are there. Git on Windows changes line ends, which is no edit."""
+    return {
+        name: sha256((folder / name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+        for name in sorted(names)
+        if (folder / name).is_file()
+    }
