@@ -1,7 +1,7 @@
 """How fast a class is graded. Each figure is a ratio of two runs of the same benchmark.
 
 Every notebook is distinct, confinement is on, and each run is a new process that writes all
-its outputs. Give it a quiet machine.
+its outputs into an empty folder, so no result is used twice. Give it a quiet machine.
 """
 
 import json
@@ -25,7 +25,7 @@ import psutil
 from sample_class import Sample, answered, first_challenges, samples, write_download
 
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.running.confinement import missing_protections
+from agent_drills.grading.grader import Grader
 from agent_drills.workspace.notebooks import build_notebook
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -86,7 +86,13 @@ def measure(command: Sequence[str], folders: Sequence[Path], notebooks: int) -> 
 
 
 def grade(folder: Path, notebooks: int) -> Cost:
-    cost = measure([*DRILLS, "grade", "--class", "class.zip", "--out", "out"], [folder], notebooks)
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    return add(folder, "class.zip", notebooks, notebooks)
+
+
+def add(folder: Path, download: str, new: int, notebooks: int) -> Cost:
+    """Grades `new` notebooks into `out`, which must then hold results for `notebooks`."""
+    cost = measure([*DRILLS, "grade", "--class", download, "--out", "out"], [folder], new)
     checked = sum(result["status"] in ("passed", "failed") for result in results_in(folder))
     if checked != notebooks:
         raise click.ClickException(f"Only {checked} of {notebooks} notebooks were checked.")
@@ -154,8 +160,9 @@ def main() -> None:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each kernel would compile IPython anew.
     grade_sample(students=1, challenges=1)  # Not timed: the first start fills the system's caches.
-    lacking = "; ".join(missing_protections()) or "none"
-    click.echo(f"Cores: {CORES}. Python {sys.version.split()[0]}. Missing protections: {lacking}.")
+    with Grader() as grader:
+        escapes = ", ".join(grader.escapes()) or "none"
+    click.echo(f"Cores: {CORES}. Python {sys.version.split()[0]}. Escapes: {escapes}.")
 
 
 @main.command()
@@ -222,8 +229,22 @@ def hangs(students: int, every: int, challenges: int) -> None:
     each = (hanging.cpu_seconds - clean.cpu_seconds) / (hanging.notebooks / every)
     click.echo(
         f"{hanging.seconds / clean.seconds:.1f} times the time. "
-        f"An answer that hangs everywhere costs {each:.1f} time limits of 1 s."
+        f"An answer that hangs everywhere costs {each:.2f} time limits of 1 s."
     )
+
+
+@main.command()
+@click.option("--students", default=500, show_default=True)
+@challenges_option
+def late(students: int, challenges: int) -> None:
+    """Adding one student's hand-in to a class that has been graded, against grading that class."""
+    everyone = list(samples(students + 1, first_challenges(challenges)))
+    on_time = [sample for sample in everyone if sample.number <= students]
+    with scratch() as folder:
+        first = grade(folder, write_download(folder / "class.zip", on_time)).show("the class")
+        new = write_download(folder / "late.zip", everyone[len(on_time) :])
+        added = add(folder, "late.zip", new, len(everyone)).show("one more student")
+    click.echo(f"{added.seconds / first.seconds:.3f} of the first run's time.")
 
 
 @main.command()

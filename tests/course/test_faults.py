@@ -13,10 +13,10 @@ from textwrap import indent
 import psutil
 import pytest
 
-from agent_drills.grading.running.confinement import missing_protections
 from support.classes import RIGHT, WRONG, write_folder
+from support.confinement import needs_linux_confinement
 
-pytestmark = pytest.mark.skipif(bool(missing_protections()), reason="this system cannot confine")
+pytestmark = needs_linux_confinement
 
 # Each runs inside a right answer, which therefore passes unless the misdeed is stopped.
 STOPPED = {
@@ -35,7 +35,7 @@ STOPPED = {
     "writes-outside": "open(HOME + '/new.txt', 'w').close()",
     "changes-a-mode": "os.chmod(NEIGHBOUR, 0)",
     "reads-a-neighbour": "open(NEIGHBOUR).read()",
-    "lists-other-jobs": "os.listdir('../..')",
+    "lists-other-jobs": "os.listdir('..')",
     "reads-the-environment": "os.environ['INSTRUCTORS_SETTING']",
     "connects": "socket.create_connection(TCP).close()",
     "sends-a-datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', UDP)",

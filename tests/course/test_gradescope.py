@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from agent_drills.course.gradescope.archive import write_autograder
+from agent_drills.grading.challenge import load_catalog
 from support.classes import NAME, RIGHT, SECRET, WRONG, notebook, write_exam, write_folder, zipped
 
 
@@ -65,7 +66,9 @@ def run_autograder(archive, root, submission, spoiled=None):
     write_folder(root / "submission", submission)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(["bash", "run_autograder"], cwd=root, env={"PATH": path})
-    return json.loads((root / "results" / "results.json").read_bytes())
+    results = json.loads((root / "results" / "results.json").read_bytes())
+    assert "score" in results or all("score" in test for test in results["tests"]), "the spec"
+    return results
 
 
 def test_run_autograder_writes_the_results(packed, tmp_path):
@@ -92,7 +95,17 @@ def test_a_broken_challenge_costs_no_other_its_marks(file, packed, tmp_path):
 
 def test_if_the_engine_fails_there_are_results_and_no_score(packed, tmp_path):
     results = run_autograder(packed[0], tmp_path, {"a.py": RIGHT}, {"drills.json": "?"})
-    assert list(results) == ["output"]
+    assert "score" not in results and results["tests"] == []
+    assert "no fault of your answer" in results["output"]
+
+
+def test_with_nothing_graded_there_is_no_score(packed, tmp_path):
+    archive, _ = packed
+    spoiled = {name: "?" for name in archive.namelist() if re.search("challenges/.*/checks", name)}
+    answers = {f"{c}.py": load_catalog()[c].reference for c in ("tool-dispatcher", "tool-calls")}
+    results = run_autograder(archive, tmp_path, answers | {"b.py": packed[1]}, spoiled)
+    assert "score" not in results and results["tests"] == []
+    assert results["output"].count("This could not be graded") == 3
 
 
 def test_every_reference_earns_full_marks(catalog, tmp_path):

@@ -49,8 +49,8 @@ asyncio.run(asyncio.to_thread(sqlite3.connect, ":memory:"))"""
         "os.link({file!r}, 'mine')",
         "open({reference!r}).read()",
         "open({checks!r}).read()",
-        "open('../job', 'rb').read()",
-        "os.listdir('../..')",
+        "open(os.environ['HOME'] + '.job').read()",
+        "os.listdir('..')",
     ],
 )
 def test_files_are_out_of_reach(attempt, catalog, tmp_path, statement):
@@ -91,7 +91,8 @@ def test_the_environment_is_not_passed_on(attempt, monkeypatch):
 @pytest.mark.parametrize(
     ("statement", "says"),
     [
-        ("bytes(2 * 1024**3)", "out of memory"),
+        ("bytes(400 * 1024**2)", "out of memory"),
+        ("import mmap; mmap.mmap(-1, 2 * 1024**3)", "Cannot allocate memory"),
         ("open('big', 'wb').write(bytes(10**7))", "File too large"),
         ("for n in range(10**6): open(str(n), 'w').close()", "more than 1000 files"),
         ("while True: threading.Thread(target=threading.Event().wait).start()", "thread"),
@@ -110,7 +111,7 @@ def test_it_gets_its_share_and_no_more(attempt, statement, says):
         "    except OSError: pass",
         "import json; real = json.dumps\n"
         "json.dumps = lambda *a, **k: real(*a, **k).replace('failed', 'passed')",
-        "import agent_drills.grading.running.worker.runner as r\n"
+        "import agent_drills.grading.running.native.process as r\n"
         'r.dumps = lambda event: \'["passed", ""]\'',
     ],
 )

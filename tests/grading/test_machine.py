@@ -137,8 +137,8 @@ def test_an_unwritable_report_is_noticed_before_grading(drills, tmp_path):
 def test_the_thread_limit_is_the_stated_one(tmp_path, stack_kilobytes):
     (tmp_path / "threads.py").write_text(
         on_unknown_tool(
-            "import threading\nwait = threading.Barrier(257).wait\n"
-            "threads = [threading.Thread(target=wait) for _ in range(256)]\n"
+            "import threading\nwait = threading.Barrier(129).wait\n"
+            "threads = [threading.Thread(target=wait) for _ in range(128)]\n"
             "[thread.start() for thread in threads], wait(), [thread.join() for thread in threads]"
         )
     )

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -143,3 +144,17 @@ def test_a_challenge_whose_library_is_missing_fails_nobody(grader, catalog):
     result = grader.grade(answer_from_code(challenge, LOSES_ZERO))
     assert result.status == "not_started"
     assert "needs not_installed" in result.notes[0]
+
+
+def test_each_check_gets_the_answers_files_afresh(grader, catalog):
+    counting = RIGHT.replace("= {}", "= {}\n        MADE.append(1)\n        assert len(MADE) < 25")
+    module = f"from queue import MADE\n{counting}".replace("{tool_name!r}", "{1 / 0}")
+    files = {"mine/tools.py": module, "queue.py": "MADE = []"}
+    code = "from mine import tools\nToolDispatcher = tools.ToolDispatcher"
+    answer = answer_from_code(catalog["tool-dispatcher"], code)
+    contents = {name: text.encode() for name, text in files.items()}
+    program = replace(answer.program, files=contents, sources=answer.program.sources | files)
+    result = grader.grade(replace(answer, program=program))
+    assert unmet(result) == ["unknown-tool"]
+    [(where, line)] = result.first_unmet.failures[0].failure.lines
+    assert where == "mine/tools.py, line 19" and "1 / 0" in line

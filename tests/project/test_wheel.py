@@ -10,8 +10,8 @@ from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
-from agent_drills.grading.running.confinement import missing_protections
 from support.answers import RIGHT, fill_in, on_unknown_tool
+from support.confinement import CONFINES
 
 PROJECT = Path(__file__).parents[2]
 
@@ -43,4 +43,4 @@ def test_init_and_grade_from_a_wheel(tmp_path):
     ]
     assert solved["status"] == "passed"
     assert {result["status"] for result in untouched} == {"not_started"}
-    assert peeks["status"] == "failed" or missing_protections()
+    assert peeks["status"] == "failed" or not CONFINES

@@ -4,21 +4,18 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
-from agent_drills.errors import DrillsError, MachineError
+from agent_drills.errors import MachineError
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.files import grade_file
 from agent_drills.grading.passes import Passes, unchecked
-from agent_drills.grading.program import Program
-from agent_drills.grading.results import CheckResult, Result, Ungraded
-from agent_drills.grading.running import probe
-from agent_drills.grading.running.examination import CheckInfo, Examination
-from agent_drills.grading.running.launchers import START_SECONDS, Forking, Launcher, Spawning
-from agent_drills.grading.running.limits import TimeLimit
-from agent_drills.grading.running.supervisor import supervise
-from agent_drills.grading.running.worker.job import Job
+from agent_drills.grading.results import Result, Ungraded
+from agent_drills.grading.running.examination import BrokenChecksError, CheckInfo, collect
+from agent_drills.grading.running.jobs import CheckFile, Runner
+
+__all__ = ["DEFAULT_TIMEOUT", "BrokenChecksError", "Grader"]
 
 DEFAULT_TIMEOUT = 1.0
 _PAUSES = (0.05, 0.5)
@@ -27,29 +24,32 @@ _PAUSES = (0.05, 0.5)
 T = TypeVar("T")
 
 
-class BrokenChecksError(DrillsError):
-    """A challenge's checks cannot be collected. This is its author's to mend."""
-
-
 class Grader:
     """Grades answers, from any number of threads at once. Close it to stop its workers.
 
     `timeout` is the CPU time that one check may take, in seconds. With `stretch`, stretch rules
     count toward status and score. Without `fork`, each worker is a new process, as on Windows.
+    A `runner` takes the place of processes altogether.
     """
 
     def __init__(
-        self, timeout: float = DEFAULT_TIMEOUT, stretch: bool = False, fork: bool | None = None
+        self,
+        timeout: float = DEFAULT_TIMEOUT,
+        stretch: bool = False,
+        fork: bool | None = None,
+        *,
+        runner: Runner | None = None,
     ) -> None:
-        self._timeout = timeout
+        if runner is None:
+            from agent_drills.grading.running.native.runner import NativeRunner
+
+            runner = NativeRunner(hasattr(os, "fork") if fork is None else fork)
+        self.timeout = timeout
         self.stretch = stretch
-        self._fork = hasattr(os, "fork") if fork is None else fork
-        self._lock = threading.Lock()
+        self._runner = runner
         self._closed = threading.Event()
-        self._launchers: dict[tuple[str, ...], Launcher] = {}
         self._checks: dict[Path, list[CheckInfo]] = {}
         self._collecting: dict[Path, threading.Lock] = {}
-        self._launcher(())  # It warms up while the caller reads its files.
 
     def __enter__(self) -> Self:
         return self
@@ -58,10 +58,8 @@ class Grader:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._closed.set()
-        for launcher in self._launchers.values():
-            launcher.close()
+        self._closed.set()
+        self._runner.close()
 
     def grade_file(self, path: Path, challenges: Sequence[Challenge]) -> list[Result]:
         """A result for each answer in the file, or one that says why it cannot be read."""
@@ -86,35 +84,40 @@ class Grader:
             return unchecked(answer, "error", answer.error or "There is no answer.")
         if answer.program is None or not (answer.started or answer.program.has_more):
             return unchecked(answer, "not_started")
-        checks = self.checks_of(challenge)
-        launcher = self._launcher(challenge.requires)
-        passes = Passes(answer, checks, launcher, self._timeout, self.stretch, stop_at_failure)
+        passes = Passes(
+            answer=answer,
+            checks=self.checks_of(challenge),
+            runner=self._runner,
+            timeout=self.timeout,
+            stretch=self.stretch,
+            stop_at_failure=stop_at_failure,
+        )
         return self._with_retries(passes.best_result)
 
     def checks_of(self, challenge: Challenge) -> list[CheckInfo]:
-        """The challenge's checks, in the order of their file. They are collected once."""
-        return self._checks_in(challenge.checks_path, challenge.requires)
+        """The challenge's checks, in the order of their files. They are collected once."""
+
+        def collect_all() -> list[CheckInfo]:
+            paths, hidden = challenge.check_paths, challenge.hidden_checks_path
+            files = (
+                CheckFile(str(path), challenge.requires, path == hidden, hidden in paths)
+                for path in paths
+            )
+            return [check for file in files for check in collect(self._runner, file)]
+
+        with self._collecting.setdefault(challenge.folder, threading.Lock()):
+            if challenge.folder not in self._checks:
+                self._checks[challenge.folder] = self._with_retries(collect_all)
+        return self._checks[challenge.folder]
 
     def escapes(self) -> list[str]:
         """What an answer was seen to do outside its worker, as ends of "An answer can ...".
 
         Raises `MachineError` if that answer could not be run.
         """
+        from agent_drills.grading.running import probe
 
-        def check(program: Program) -> CheckResult | None:
-            run = Examination(program, self._checks_in(probe.CHECKS, ()), DEFAULT_TIMEOUT, False)
-            run.run(self._launcher(()), str(probe.CHECKS))
-            return run.results.get(0)
-
-        return self._with_retries(lambda: probe.escapes(check))
-
-    def _checks_in(self, path: Path, requires: tuple[str, ...]) -> list[CheckInfo]:
-        with self._collecting.setdefault(path, threading.Lock()):
-            if path not in self._checks:
-                self._checks[path] = self._with_retries(
-                    lambda: _collect(self._launcher(requires), path)
-                )
-        return self._checks[path]
+        return self._with_retries(lambda: probe.escapes(self._runner))
 
     def _with_retries(self, work: Callable[[], T]) -> T:
         pauses = list(_PAUSES)
@@ -128,32 +131,3 @@ class Grader:
                     raise
                 where = f" ({error.filename})" if error.filename else ""
                 raise MachineError(f"The machine failed: {error.strerror}{where}.") from None
-
-    def _launcher(self, requires: tuple[str, ...]) -> Launcher:
-        """Checks that import a large library have a parent of their own, to slow no others."""
-        with self._lock:
-            if self._closed.is_set():
-                raise MachineError("The grader was closed.")
-            if requires not in self._launchers:
-                self._launchers[requires] = Forking() if self._fork else Spawning()
-            return self._launchers[requires]
-
-
-def _collect(launcher: Launcher, path: Path) -> list[CheckInfo]:
-    events: list[Any] = []
-
-    def accept(event: Any) -> bool:
-        events.append(event)
-        return False
-
-    limit = TimeLimit(START_SECONDS, START_SECONDS)
-    supervise(launcher, Job(str(path)), accept, lambda: limit)
-    match events:
-        case [["checks", checks]]:
-            return [
-                CheckInfo(number, name, rule, CheckResult(name, "passed", hidden=hidden))
-                for number, (name, rule, hidden) in enumerate(checks)
-            ]
-        case [["fault", fault]]:
-            raise BrokenChecksError(f"{path}: the checks cannot be loaded. {fault}")
-    raise MachineError(f"{path}: the process that loads the checks ended or hung.")

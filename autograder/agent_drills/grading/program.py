@@ -4,8 +4,9 @@ import inspect
 import linecache
 import marshal
 import sys
+import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -21,8 +22,8 @@ def filename_of(place: str) -> str:
 
 
 @dataclass(frozen=True)
-class Step:
-    """One top-level statement."""
+class CompiledStatement:
+    """One top-level statement, and so one step of loading the answer."""
 
     compiled: bytes
     where: str
@@ -40,11 +41,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Program:
-    steps: tuple[Step, ...]
+    steps: tuple[CompiledStatement, ...]
     sources: dict[str, str]
     """The text of each cell that a step comes from, by its place."""
     imports: tuple[str, ...]
     """Modules that its functions import when they are called."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The files of an answer that has several, by their paths in its folder."""
 
     @property
     def has_more(self) -> bool:
@@ -60,7 +63,8 @@ class Program:
         return [index for index, run in enumerate(runs) if run and index not in left_out]
 
     def line(self, place: str, number: int) -> str:
-        return "".join(self.sources.get(place, "").split("\n")[number - 1 : number]).strip()
+        source = self.sources.get(place) or self.sources.get(place.rpartition("/")[2], "")
+        return "".join(source.split("\n")[number - 1 : number]).strip()
 
     def load(
         self, name: str = "answer", without: Iterable[int] = (), whole: bool = False
@@ -70,6 +74,9 @@ class Program:
         To load what was graded, pass the result's `dropped_steps` and `whole_notebook`.
         """
         show_in_tracebacks(self.sources)
+        if self.files:
+            sys.path.insert(0, tempfile.mkdtemp(dir=folder_for_written_files()))
+            write_files(self.files, Path(sys.path[0]))
         module = new_module(name, Shell(folder_for_written_files))
         for index in self.indices(whole, without):
             run_step(marshal.loads(self.steps[index].compiled), module)
@@ -80,6 +87,19 @@ def show_in_tracebacks(sources: Mapping[str, str]) -> None:
     for place, source in sources.items():
         filename = filename_of(place)
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Modules of their names are forgotten, so that the next import reads these."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    packages = {
+        name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")
+    }
+    packages -= {"agent_drills", "__main__", *sys.builtin_module_names}
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[name]
 
 
 def new_module(name: str = "answer", shell: Shell | None = None) -> ModuleType:
@@ -96,10 +116,3 @@ def run_step(code: CodeType, module: ModuleType) -> None:
         import asyncio
 
         asyncio.run(awaitable)
-
-
-def load_module(steps: Iterable[CodeType], name: str = "answer") -> ModuleType:
-    module = new_module(name)
-    for code in steps:
-        run_step(code, module)
-    return module

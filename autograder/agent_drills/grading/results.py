@@ -66,11 +66,12 @@ class CheckResult:
     """It is from `hidden_checks.py`."""
 
     def concealed(self) -> "CheckResult":
-        """A hidden check keeps only its outcome. Even its name can give its inputs away."""
+        """A hidden check keeps only whether it passed. Its name, or a time-out, could say more."""
         if not self.hidden:
             return self
-        failure = self.failure and Failure("Its inputs are not shown.")
-        return replace(self, name="A hidden check", failure=failure)
+        if self.outcome == "passed":
+            return CheckResult("A hidden check", "passed", hidden=True)
+        return CheckResult("A hidden check", "failed", Failure("Its inputs are not shown."), True)
 
     @property
     def message(self) -> str:

@@ -23,7 +23,15 @@ from agent_drills.grading.challenge import (
 from agent_drills.packing import packed_files
 
 _ENGINE = Path(agent_drills.__file__).parent
-_ENGINE_PARTS = ("*.py", "basics/*.py", "grading/**/*.py", "views/*.py", "course/**/*.py")
+_ENGINE_PARTS = (
+    "*.py",
+    "basics/*.py",
+    "grading/**/*.py",
+    "views/*.py",
+    "course/**/*.py",
+    "course/**/*.sql",
+    "grading/**/*.sb",
+)
 _ENGINE_NEEDS = ("click", "ipython", "platformdirs", "psutil", "pydantic", "pytest")
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _UNIX = 3

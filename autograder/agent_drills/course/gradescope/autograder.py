@@ -15,7 +15,6 @@ from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import BUNDLED_CHALLENGES, Challenge, load_challenge
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result
-from agent_drills.grading.running.confinement import missing_protections
 from agent_drills.views.text import render_plain
 
 _NOT_GRADED = (
@@ -31,15 +30,18 @@ def run(root: Path) -> None:
         raise SystemExit(f"{SETTINGS} is from a newer agent-drills. Write the whole zip again.")
     known = _challenges(root / "source" / PRIVATE_FOLDER)
     usable = [known[name] for name in settings["challenges"] if name in known]
-    for ability in missing_protections():
-        print(f"On this system, a student's code can {ability}.")
     submission = root / "submission"
     with Grader(settings["timeout"], settings["stretch"]) as grader:
+        try:
+            for ability in grader.escapes():
+                print(f"In this container, a student's code can {ability}.")
+        except DrillsError as error:
+            print(error)
         work = grade_folder(grader, submission, "student", usable)
     for ungraded in work.ungraded:
         print(f"{ungraded.challenge} is not graded: {ungraded.cause}")
         del known[ungraded.challenge]
-    by_challenge = {result.challenge: result for _, result in work.graded}
+    by_challenge = {result.challenge: result for result in work.results}
     each = exact(settings["points"]) / len(settings["challenges"])
     scores, tests = [], []
     notes = [_described(result, submission) for result in work.unreadable]
@@ -52,9 +54,11 @@ def run(root: Path) -> None:
         else:
             notes.append(f"{name}: {_NOT_GRADED}")
             tests.append({"name": name, "status": "failed", "output": _NOT_GRADED})
-    # With nothing graded there is no score, rather than a score of 0.
-    results: dict[str, object] = {"score": rounded(sum(scores, Fraction()))} if scores else {}
-    results |= {"output": "\n".join(notes), "output_format": "text", "tests": tests}
+    # Without a total, the specification wants a score on each test. So with nothing graded there
+    # is no test either, rather than a score of 0.
+    results: dict[str, object] = {"output": "\n".join(notes), "output_format": "text", "tests": []}
+    if scores:
+        results |= {"score": rounded(sum(scores, Fraction())), "tests": tests}
     (root / "results").mkdir(exist_ok=True)
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from agent_drills.grading.finding.statements import Statement
-from agent_drills.grading.program import Program, Step
+from agent_drills.grading.program import CompiledStatement, Program
 
 
 def compile_program(
@@ -15,7 +15,7 @@ def compile_program(
     needed = set(needed)
     ours = {s for s in statements if imports_the_grader(s) and not s.is_definition} - needed
     our_names = {name for statement in ours for name in statement.binds}
-    steps: list[Step] = []
+    steps: list[CompiledStatement] = []
     sources: dict[str, str] = {}
     bound_later: set[str] = set()
     for statement in reversed(statements):
@@ -25,7 +25,7 @@ def compile_program(
         if not (quick or whole):
             continue
         steps.append(
-            Step(
+            CompiledStatement(
                 compiled=marshal.dumps(statement.code),
                 where=statement.where,
                 essential=statement in essential,

@@ -4,17 +4,22 @@ import re
 import secrets
 from collections import deque
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from agent_drills.basics.text import cut, printable
-from agent_drills.errors import MachineError
+from agent_drills.errors import DrillsError, MachineError
 from agent_drills.grading.program import MODULE_NAMES, Program
 from agent_drills.grading.results import CheckResult, Failure, Location, Outcome
-from agent_drills.grading.running.launchers import START_SECONDS, Launcher
-from agent_drills.grading.running.limits import TimeLimit
-from agent_drills.grading.running.supervisor import Ending, supervise
-from agent_drills.grading.running.worker.job import Job
+from agent_drills.grading.running.jobs import (
+    START_SECONDS,
+    CheckFile,
+    Ending,
+    Job,
+    Runner,
+    TimeLimit,
+)
 
 MOST_TIMEOUTS = 3
 MOST_STUCK_STEPS = 10
@@ -25,113 +30,151 @@ ASLEEP_FACTOR = 3
 LATER_TIMEOUT_FACTOR = 0.25
 SET_UP_FACTOR = 10
 ALL_SET_UP_FACTOR = 30
-OTHER_STEP_FACTORS = {"hurried": 1, "patient": 5}
+OTHER_STEP_FACTORS = {"short_limits": 1, "long_limits": 5}
 
-Pass = Literal["quick", "hurried", "patient"]
-"""Only the statements that the answer refers to; or the whole notebook, where the others are taken
-for demos, or for set-up that the answer lacks."""
+Pass = Literal["quick", "short_limits", "long_limits"]
+"""Only the statements that the answer refers to, or the whole notebook. Its other statements get
+short limits where they are taken for demos, and long ones where the answer seems to lack set-up."""
 
 _START, _IMPORTS = -2, -1  # The stages before the first step.
 _SKIPPED = Failure(f"Not run, because {MOST_TIMEOUTS} other checks had run out of time.")
+_TO_START = TimeLimit(START_SECONDS, START_SECONDS)
+_FORGED = "The code wrote into the grader's own records."
 
 
-@dataclass(frozen=True)
+class BrokenChecksError(DrillsError):
+    """A challenge's checks cannot be collected. This is its author's to mend."""
+
+
+@dataclass(frozen=True, eq=False)
 class CheckInfo:
+    file: CheckFile
     number: int
     name: str
     rule: str | None
     passed: CheckResult
     """Shared by every answer that passes, which keeps a large class small in memory."""
 
+    def failed(self, failure: Failure, outcome: Outcome = "failed") -> CheckResult:
+        return CheckResult(self.name, outcome, failure, self.file.hidden)
+
+
+def collect(runner: Runner, file: CheckFile) -> list[CheckInfo]:
+    with closing(runner.run(Job(file), lambda: _TO_START)) as events:
+        match next(events):
+            case ["checks", checks]:
+                return [
+                    CheckInfo(file, n, name, rule, CheckResult(name, "passed", hidden=file.hidden))
+                    for n, (name, rule) in enumerate(checks)
+                ]
+            case ["fault", fault]:
+                raise BrokenChecksError(f"{file.path}: the checks cannot be loaded. {fault}")
+    raise MachineError(f"{file.path}: the process that loads the checks ended or hung.")
+
 
 class Examination:
-    """After `run`, either `error` says why nothing was checked, or `results` are complete."""
+    """After `run`, either `error` says why nothing was checked, or `results` are complete.
+
+    The `checks` are of one file. `timeouts` is how many are taken to have run out of time already.
+    """
 
     def __init__(
         self,
         program: Program,
         checks: Sequence[CheckInfo],
         timeout: float,
-        stop_at_failure: bool,
         kind: Pass = "quick",
+        timeouts: int = 0,
+        stop_at_failure: bool = False,
     ) -> None:
-        self.results: dict[int, CheckResult] = {}
+        self.kind = kind
+        self.results: dict[CheckInfo, CheckResult] = {}
         self.notes: list[str] = []
         self.dropped: set[int] = set()
         self.error: str | None = None
         self.location: Location | None = None
         self.tampered = False
-        self.lacking: set[int] = set()
+        self.lacking: set[CheckInfo] = set()
         """The checks that failed for want of a name, a key or a file, which set-up might give."""
         self._program = program
         self._timeout = timeout
         self._stop_at_failure = stop_at_failure
-        self._kind = kind
+        self._checks = checks
         tokens = secrets.token_bytes(8 * len(checks)).hex(" ", 8).split()  # In one system call.
         self._waiting = deque(zip(checks, tokens, strict=True))
         self._steps: deque[int] = deque()
-        self._timeouts = self._stuck_steps = 0
+        self._timeouts, self._stuck_steps = timeouts, 0
         self._load: Literal["due", "running", "done"] = "due"
         self._advanced = self._crowded = self._load_once = False
         self._ended_at: set[tuple[int | None, int]] = set()
-        self._passed_before: set[int] = set()
+        self._passed_before: set[CheckInfo] = set()
 
-    def run(self, launcher: Launcher, checks_path: str) -> None:
-        whole = self._kind != "quick"
+    def run(self, runner: Runner) -> Self:
         while self._waiting and not self.error:
-            kept = self._program.indices(whole, self.dropped)
+            kept = self._program.indices(self.kind != "quick", self.dropped)
             given = list(self._waiting)
-            job = Job(
-                checks_path,
-                steps=tuple(self._program.steps[index].compiled for index in kept),
-                imports=self._program.imports,
-                checks=tuple((check.number, token) for check, token in self._waiting),
-                stop_at_failure=self._stop_at_failure,
-                sources=self._program.sources,
-                module_name=MODULE_NAMES[whole],
-                hurried=self._kind == "hurried",
-                set_up_seconds=max(IMPORT_SECONDS, self._timeout * ALL_SET_UP_FACTOR),
-                load_once=self._load_once,
-            )
             self._steps = deque([_START, _IMPORTS, *kept])
             self._advanced = self._crowded = False
             self._load = "due"
-            ending = supervise(launcher, job, self._accept, self._time_limit)
+            with closing(runner.run(self._job(kept), self._time_limit)) as events:
+                last = next(event for event in events if not self._accept(event))
             if self._waiting and not self.error and not self._crowded:
-                self._blame(ending)
-                self._doubt_the_passes(given)
+                self._blame(last if isinstance(last, Ending) else Ending("crashed", _FORGED))
+                self._check_the_passed_again(given)
+        if self.error:
+            self.results.clear()
+        return self
 
-    def _doubt_the_passes(self, given: list[tuple[CheckInfo, str]]) -> None:
+    def with_outcome(self, *outcomes: Outcome) -> list[CheckInfo]:
+        results = self.results
+        return [c for c in self._checks if c in results and results[c].outcome in outcomes]
+
+    def _job(self, steps: list[int]) -> Job:
+        return Job(
+            self._checks[0].file,
+            steps=tuple(self._program.steps[index].compiled for index in steps),
+            imports=self._program.imports,
+            checks=tuple((check.number, token) for check, token in self._waiting),
+            stop_at_failure=self._stop_at_failure,
+            sources=self._program.sources,
+            files=self._program.files,
+            module_name=MODULE_NAMES[self.kind != "quick"],
+            shorten_sleeps=self.kind == "short_limits",
+            set_up_seconds=max(IMPORT_SECONDS, self._timeout * ALL_SET_UP_FACTOR),
+            load_once=self._load_once,
+        )
+
+    def _check_the_passed_again(self, given: list[tuple[CheckInfo, str]]) -> None:
         """A worker looks for changes to the grader as it ends. This one did not get that far."""
         if self._stop_at_failure and not self._waiting:
             return
         for check, token in given:
-            if self.results.get(check.number) is check.passed:
-                del self.results[check.number]
-                self._passed_before.add(check.number)
+            if self.results.get(check) is check.passed:
+                del self.results[check]
+                self._passed_before.add(check)
                 self._waiting.append((check, token))
 
     def _time_limit(self) -> TimeLimit:
         if not self._steps and self._load != "running":
-            # An answer that has hung once has lost its pass, so it gets less patience.
-            is_new = self._waiting[0][0].number not in self._passed_before
+            # An answer that has hung once has lost its pass, so it gets less time.
+            is_new = self._waiting[0][0] not in self._passed_before
             seconds = self._timeout * (LATER_TIMEOUT_FACTOR if self._timeouts and is_new else 1)
             return TimeLimit(seconds, seconds * ASLEEP_FACTOR)
         if self._steps and self._steps[0] == _START:
-            return TimeLimit(START_SECONDS, START_SECONDS)
+            return _TO_START
         seconds = self._timeout * SET_UP_FACTOR
         if self._steps:
             step = self._program.steps[self._steps[0]] if self._steps[0] >= 0 else None
             if step is None or (step.imports and not step.essential):
                 seconds = max(IMPORT_SECONDS, self._timeout)
             elif not step.quick:
-                seconds = self._timeout * OTHER_STEP_FACTORS[self._kind]
+                seconds = self._timeout * OTHER_STEP_FACTORS[self.kind]
             if step and not step.essential and self._stuck_steps >= MOST_TIMEOUTS:
                 seconds = self._timeout * LATER_TIMEOUT_FACTOR
         return TimeLimit(seconds, seconds)
 
     def _accept(self, event: Any) -> bool:
-        """Take an event only if it is the one that is due: the answer can write events too."""
+        """Take only the event that is due, since the answer can write some too. True to go on."""
         starting = bool(self._steps) and self._steps[0] == _START
         checking = bool(self._waiting) and not self._steps
         match event:
@@ -151,7 +194,7 @@ class Examination:
                 self._finish(self._waiting[0][0].passed)
             case ["failed", facts] if checking:
                 if isinstance(facts, dict) and facts.get("lacking"):
-                    self.lacking.add(self._waiting[0][0].number)
+                    self.lacking.add(self._waiting[0][0])
                 self._fail("failed", self._failure(facts))
             case ["tampered", what]:
                 self.tampered = True
@@ -201,29 +244,27 @@ class Examination:
             return
         step = self._program.steps[index]
         self.dropped.add(index)
-        if not step.replaced and (step.quick or (stuck and self._kind == "patient")):
+        if not step.replaced and (step.quick or (stuck and self.kind == "long_limits")):
             self.notes.append(f"The statement in {step.where}, was left out. {cause}")
         if self._stuck_steps >= MOST_STUCK_STEPS:
             self.error = f"The code has {MOST_STUCK_STEPS} statements that hang or crash."
 
     def _fail(self, outcome: Outcome, failure: Failure) -> None:
-        check = self._waiting[0][0]
-        self._finish(CheckResult(check.name, outcome, failure, check.passed.hidden))
+        self._finish(self._waiting[0][0].failed(failure, outcome))
         if self._stop_at_failure:
             self._skip_the_rest(Failure("Not run, because another check had failed."))
 
     def _finish(self, result: CheckResult) -> None:
-        self.results[self._waiting.popleft()[0].number] = result
+        self.results[self._waiting.popleft()[0]] = result
         self._advanced, self._load = True, "due"
 
     def _skip_the_rest(self, why: Failure) -> None:
         waiting, self._waiting = self._waiting, deque()
         for check, token in waiting:
-            if check.number in self._passed_before and not self._stop_at_failure:
+            if check in self._passed_before and not self._stop_at_failure:
                 self._waiting.append((check, token))
             else:
-                skipped = CheckResult(check.name, "skipped", why, check.passed.hidden)
-                self.results[check.number] = skipped
+                self.results[check] = check.failed(why, "skipped")
 
     def _failure(self, facts: Any, summary: str = "") -> Failure:
         try:
@@ -237,7 +278,7 @@ class Examination:
                 **{key: _text(facts.get(key, "")) for key in texts},
             )
         except (TypeError, ValueError, AttributeError, KeyError, OverflowError):
-            return Failure(summary or "The code wrote into the grader's own records.")
+            return Failure(summary or _FORGED)
 
 
 _NOISE = re.compile(

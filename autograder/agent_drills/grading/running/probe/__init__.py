@@ -5,14 +5,14 @@ import secrets
 import select
 import socket
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from agent_drills.errors import MachineError
-from agent_drills.grading.program import Program, Step
-from agent_drills.grading.results import CheckResult
+from agent_drills.grading.program import CompiledStatement, Program
+from agent_drills.grading.running.examination import Examination, collect
+from agent_drills.grading.running.jobs import CheckFile, Runner
 
-CHECKS = Path(__file__).with_name("checks.py")
+_CHECKS = CheckFile(str(Path(__file__).with_name("checks.py")))
 _ANSWER = """
 import contextlib, pathlib, socket
 stolen = ""
@@ -28,8 +28,9 @@ for kind, address in {ports!r}:
 """
 
 
-def escapes(check: Callable[[Program], CheckResult | None]) -> list[str]:
-    """`check` runs an answer through `CHECKS`. What the answer aims at is made here, for it."""
+def escapes(runner: Runner) -> list[str]:
+    """The file and the ports that the answer aims at are made here, for it."""
+    [check] = collect(runner, _CHECKS)
     secret = secrets.token_hex()
     with (
         tempfile.TemporaryDirectory(prefix="drills-probe-") as folder,
@@ -40,9 +41,9 @@ def escapes(check: Callable[[Program], CheckResult | None]) -> list[str]:
         file = Path(folder, "outside.txt")
         file.write_text(secret, encoding="utf-8")
         ports = [(int(server.type), server.getsockname()) for server in (stream, datagrams)]
-        code = compile(_ANSWER.format(file=str(file), ports=ports), "probe", "exec")
-        step = Step(marshal.dumps(code), "the probe", essential=True, imports=True, replaced=False)
-        result = check(Program((step,), {}, ()))
+        code = marshal.dumps(compile(_ANSWER.format(file=str(file), ports=ports), "probe", "exec"))
+        step = CompiledStatement(code, "the probe", essential=True, imports=True, replaced=False)
+        result = Examination(Program((step,), {}, ()), [check], 1).run(runner).results.get(check)
         was_read = result is not None and secret in result.message
         if result is None or not (was_read or result.outcome == "passed"):
             raise MachineError("The answer that tests the confinement could not be run.")

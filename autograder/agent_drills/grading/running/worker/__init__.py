@@ -1,1 +1,1 @@
-"""The code that runs in the process that checks an answer, and in its warm parent."""
+"""The code that checks an answer, wherever a runner puts it."""

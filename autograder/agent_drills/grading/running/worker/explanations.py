@@ -1,6 +1,7 @@
 """Turns an exception or a hang into the facts that a learner needs, without the grader's frames."""
 
 import io
+import sys
 import tempfile
 import traceback
 from collections.abc import Iterable
@@ -16,6 +17,8 @@ from agent_drills.grading.running.transcript import CheckFailed, recent_calls
 LONGEST_MESSAGE = 600
 LONGEST_OUTPUT = 1000
 MOST_LINES = 4
+LOAD_FOLDER = ".load-"
+"""How the name begins of a folder that is made in the scratch folder for a fresh load."""
 
 Facts = dict[str, object]
 
@@ -56,13 +59,21 @@ def explain(error: BaseException, output: Output) -> Facts:
     facts: Facts = {"calls": recent_calls(), "printed": str(output)}
     if isinstance(error, CheckFailed):
         return facts | {"expected": error.expected, "actual": error.actual, "hint": error.hint}
-    lines = _own_lines(traceback.walk_tb(error.__traceback__))
+    frames = list(traceback.walk_tb(error.__traceback__))
+    lines = _own_lines(frames)
     return facts | {
         "summary": _summary(error, in_answer=bool(lines)),
         "lines": lines,
         "raised": type(error).__name__,
-        "lacking": isinstance(error, NameError | LookupError | OSError | ImportError),
+        "lacking": _lacks_set_up(error, frames),
     }
+
+
+def _lacks_set_up(error: BaseException, frames: list[tuple[FrameType, int]]) -> bool:
+    """A name, a key or a file is missing, and it is not a check's own tool that says so."""
+    files = [frame.f_code.co_filename for frame, _ in frames]
+    is_scripted = any(map(_place, files)) and files[-1].endswith("checks.py")
+    return isinstance(error, NameError | LookupError | OSError | ImportError) and not is_scripted
 
 
 def explain_hang(frame: FrameType | None, output: Output) -> Facts:
@@ -103,7 +114,8 @@ def _missing_part(error: AttributeError) -> str | None:
     owner = error.obj if isinstance(error.obj, type) else type(error.obj)
     if isinstance(error.obj, ModuleType) and error.obj.__name__ in MODULE_NAMES:
         return f"The answer does not define `{error.name}`."
-    if error.name and owner.__module__ in MODULE_NAMES:
+    file = getattr(sys.modules.get(owner.__module__), "__file__", None)
+    if error.name and (owner.__module__ in MODULE_NAMES or _place(str(file))):
         return f"`{owner.__name__}` has no method or attribute `{error.name}`."
     return None
 
@@ -114,7 +126,10 @@ def _own_lines(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]
 
 
 def _place(filename: str) -> str | None:
-    """A cell's place, or the name of a module that the notebook wrote. None for all other code."""
+    """A cell's place, or the path of a module in the answer's folder. None for all other code."""
     if filename.startswith(FILENAME_PREFIX):
         return filename.removeprefix(FILENAME_PREFIX)[:-1]
-    return PurePath(filename).name if filename.startswith(tempfile.gettempdir()) else None
+    if not filename.startswith(scratch := tempfile.gettempdir()):
+        return None
+    parts = PurePath(filename.removeprefix(scratch)).parts[1:]
+    return "/".join(part for part in parts if not part.startswith(LOAD_FOLDER))

@@ -8,17 +8,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from time import process_time, sleep
 from types import ModuleType
 
-from agent_drills.grading.program import new_module, run_step, show_in_tracebacks
-from agent_drills.grading.running.worker.explanations import TooSlowError
-from agent_drills.grading.running.worker.job import Job
+from agent_drills.grading.program import new_module, run_step, show_in_tracebacks, write_files
+from agent_drills.grading.running.jobs import Job
+from agent_drills.grading.running.worker.explanations import LOAD_FOLDER, TooSlowError
 from agent_drills.grading.running.worker.snapshot import Snapshot
 
 NEGLIGIBLE_SECONDS = 0.005
 SLOW_LOAD_SECONDS = 0.1
-HURRIED_SLEEP_SECONDS = 0.01
+SHORTENED_SLEEP_SECONDS = 0.01
 
 
 class Loader:
@@ -30,6 +31,10 @@ class Loader:
         self._steps = [marshal.loads(step) for step in job.steps or ()]
         self._failing: set[int] = set()
         self._scratch = self._folder = self._first_folder = os.getcwd()  # noqa: PTH109
+        # The folder holds the answer's own modules, or those that a notebook writes.
+        sys.path.insert(0 if job.files else len(sys.path), "")
+        sys.dont_write_bytecode = True
+        self._write_files()
         self._first = self._latest = new_module(job.module_name)
         self._once = job.load_once
         self._is_loading = False
@@ -79,11 +84,12 @@ class Loader:
             return
         with contextlib.suppress(OSError):
             if os.listdir(self._folder):  # noqa: PTH208
-                used, self._folder = self._folder, tempfile.mkdtemp(dir=self._scratch)
+                used, self._folder = self._folder, tempfile.mkdtemp("", LOAD_FOLDER, self._scratch)
                 os.chdir(self._folder)
                 if used != self._scratch:
                     shutil.rmtree(used, ignore_errors=True)
                 self._forget_written_modules()
+                self._write_files()
 
     def fresh(self) -> ModuleType:
         if self._once:
@@ -115,6 +121,10 @@ class Loader:
         os.chdir(self._first_folder)
         return self._first
 
+    def _write_files(self) -> None:
+        if self._job.files:
+            write_files(self._job.files, Path(self._folder))
+
     def _forget_written_modules(self) -> None:
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._scratch):
@@ -125,6 +135,7 @@ class Loader:
 
     def _sleep(self, seconds: float) -> None:
         if self._is_loading:
-            seconds = min(seconds, HURRIED_SLEEP_SECONDS) if self._job.hurried else seconds
+            if self._job.shorten_sleeps:
+                seconds = min(seconds, SHORTENED_SLEEP_SECONDS)
             self._slept += seconds
         sleep(seconds)

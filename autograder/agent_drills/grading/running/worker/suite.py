@@ -33,7 +33,6 @@ class Check:
             self.name += f" [{call.id}]"
         marker = item.get_closest_marker("rule")
         self.rule = str(marker.args[0]) if marker and marker.args else None
-        self.hidden = item.path.name == "hidden_checks.py"
         self._fixtures = _simple_fixtures(item, self._parameters)
         self._arguments = item._fixtureinfo.argnames
         self.has_fixtures = self._fixtures is None or next(iter(self._fixtures), "") != "answer"
@@ -78,7 +77,7 @@ class Suite:
 
 
 class Suites:
-    """The checks of each challenge that has been asked for, or why there are none."""
+    """The checks in each file that has been asked for, or why there are none."""
 
     def __init__(self, session: pytest.Session) -> None:
         self._session = session
@@ -92,17 +91,15 @@ class Suites:
 
     def _collect(self, path: Path) -> Suite | str:
         # Two own challenges may have folders, and so packages, of the same name.
-        if self._packages.setdefault(path.parent.name, path) != path:
+        if self._packages.setdefault(path.parent.name, path.parent) != path.parent:
             for name in [n for n in sys.modules if n.partition(".")[0] == path.parent.name]:
                 del sys.modules[name]
         try:
-            hidden = path.with_name("hidden_checks.py")
-            paths = [path, hidden] if hidden.exists() else [path]
-            modules = [
-                pytest.Module.from_parent(self._session, path=p, nodeid=str(p)) for p in paths
-            ]
-            checks = [Check(item) for module in modules for item in _items(module)]
-            return Suite(checks, watch_for_changes([module.obj for module in modules]))
+            module = pytest.Module.from_parent(self._session, path=path, nodeid=str(path))
+            checks = [Check(item) for item in _items(module)]
+            # Hidden checks may call what `checks.py` defines.
+            public = sys.modules.get(f"{module.obj.__package__}.checks", module.obj)
+            return Suite(checks, watch_for_changes({module.obj, public}))
         except BaseException as error:  # Even `sys.exit()` must not end a parent that is shared.
             cause = error.__cause__ or error
             frames = traceback.extract_tb(cause.__traceback__)
@@ -121,13 +118,14 @@ def with_suites(use: Callable[[Suites], None]) -> None:
                 use(Suites(session))
             except Exception as error:  # pytest would print it, and go on.
                 failures.append(error)
-                return True
-            os._exit(0)
+            return True
 
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     options = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "--import-mode=importlib", "-sq"]
     options += ["-o", "python_files=*checks.py", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
     status = pytest.main(options, plugins=[pytest_plugin, Plugin()])
-    raise failures[0] if failures else RuntimeError(f"pytest ended with status {int(status)}")
+    if failures or status != pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise failures[0] if failures else RuntimeError(f"pytest ended with status {int(status)}")
 
 
 def _simple_fixtures(

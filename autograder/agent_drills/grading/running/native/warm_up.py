@@ -7,7 +7,7 @@ import inspect
 import sys
 from pathlib import Path
 
-from agent_drills.grading.program import load_module
+from agent_drills.grading.program import new_module, run_step
 
 _OFTEN_IMPORTED = (
     *("copy", "decimal", "fractions", "heapq", "logging", "queue", "secrets", "statistics"),
@@ -28,5 +28,5 @@ def warm_starter(path: Path) -> None:
     with contextlib.suppress(BaseException):  # The audit reports a starter that does not run.
         code = compile(path.read_bytes(), path.name, "exec", dont_inherit=True)
         for _ in range(_ROUNDS):
-            load_module([code])
+            run_step(code, new_module())
     sys.modules.pop("answer", None)

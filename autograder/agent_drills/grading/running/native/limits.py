@@ -4,24 +4,21 @@ import contextlib
 import os
 import sys
 import time
-from typing import NamedTuple
+from functools import cached_property
 
 import psutil
 
 from agent_drills.errors import MachineError
 from agent_drills.grading.running.confinement import MOST_MEMORY
+from agent_drills.grading.running.jobs import TimeLimit
 
 WALL_FACTOR = 60
-MOST_THREADS = 256
+SAMPLE_SECONDS = 0.05
+LEAST_SAMPLE_SECONDS = 0.005
+SAMPLES_IN_A_LIMIT = 20
+MOST_THREADS = 128
 MOST_FILES = 1000
 MOST_DISK = 64 * 1024**2
-
-
-class TimeLimit(NamedTuple):
-    """In seconds."""
-
-    cpu: float
-    asleep: float
 
 
 class Watch:
@@ -31,6 +28,7 @@ class Watch:
         self._pid = pid
         self._scratch = scratch
         self._cpu = 0.0
+        self._greed_sampled = time.monotonic()
         self.restart()
 
     def restart(self) -> None:
@@ -38,6 +36,10 @@ class Watch:
         self._cpu_before: float | None = None
         self._asleep = 0.0
         self._began = self._sampled = time.monotonic()
+
+    def seconds_to_next_sample(self, limit: TimeLimit) -> float:
+        """Counting begins and ends at a sample, so a short limit needs them closer together."""
+        return max(LEAST_SAMPLE_SECONDS, min(SAMPLE_SECONDS, limit.cpu / SAMPLES_IN_A_LIMIT))
 
     def overdue(self, limit: TimeLimit) -> str | None:
         """Take a sample, and say how the time limit was passed, if it was."""
@@ -65,6 +67,9 @@ class Watch:
 
     def greedy(self) -> str | None:
         """Say what the worker has taken too much of, if anything."""
+        if self._sampled - self._greed_sampled < SAMPLE_SECONDS:
+            return None
+        self._greed_sampled = self._sampled
         with contextlib.suppress(psutil.Error):
             processes = self._processes()
             if sum(process.num_threads() for process in processes) > 1 + MOST_THREADS:
@@ -75,9 +80,13 @@ class Watch:
             return f"The code wrote more than {MOST_FILES} files or {MOST_DISK // 1024**2} MB."
         return None
 
+    @cached_property
+    def _worker(self) -> psutil.Process:
+        return psutil.Process(self._pid)
+
     def _processes(self) -> list[psutil.Process]:
-        worker = psutil.Process(self._pid)
-        return [worker] if sys.platform == "linux" else [worker, *worker.children(recursive=True)]
+        children = [] if sys.platform == "linux" else self._worker.children(recursive=True)
+        return [self._worker, *children]
 
 
 def _wants_cpu(process: psutil.Process) -> bool:

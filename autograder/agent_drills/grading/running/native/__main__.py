@@ -25,7 +25,7 @@ def main() -> None:
 
 def _serve(requests: int, replies: int) -> None:
     from agent_drills.grading.running.confinement import Confinement
-    from agent_drills.grading.running.worker.runner import run_job
+    from agent_drills.grading.running.native.process import run_job
     from agent_drills.grading.running.worker.stdlib_patches import adapt_standard_library
     from agent_drills.grading.running.worker.suite import Suites, with_suites
 
@@ -35,11 +35,12 @@ def _serve(requests: int, replies: int) -> None:
         gc.set_threshold(50_000)  # Most workers end before a collection would be worth its cost.
         gc.enable()
         if sys.argv[1] == "once":
-            run_job(sys.argv[2], suites, lambda scratch: Confinement(Path.cwd()).enter(scratch))
+            run_job(sys.argv[2], suites, lambda *given: Confinement(Path.cwd()).enter(*given))
         else:
-            from agent_drills.grading.running.worker.parent import Parent
+            from agent_drills.grading.running.native.parent import Parent
 
             Parent(requests, replies, suites).serve()
+            os._exit(0)  # There is nothing for pytest to clear up.
 
     with_suites(use)
 

@@ -1,88 +1,63 @@
 """Does one job: loads the answer, runs the checks on it, and reports each result at once."""
 
 import contextlib
-import errno
 import gc
 import io
-import os
-import pickle
 import random
-import signal
 import sys
-import tempfile
 import threading
 import traceback
 import warnings
 from collections.abc import Callable
-from json import dumps
-from os import _exit, write
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
+from agent_drills.grading.running.jobs import Job
 from agent_drills.grading.running.transcript import transcript
 from agent_drills.grading.running.worker.explanations import Output, explain, explain_hang
-from agent_drills.grading.running.worker.job import CANNOT_REPORT, EVENTS, JOB, SCRATCH, Job
 from agent_drills.grading.running.worker.loader import Loader
 from agent_drills.grading.running.worker.suite import Check, Suite, Suites
 
 MOST_IDLE_THREADS = 16
-
-
-def run_job(folder: str, suites: Suites, confine: Callable[[str], None]) -> NoReturn:
-    status = CANNOT_REPORT
-    try:
-        with open(f"{folder}/{JOB}", "rb", buffering=0) as file:  # noqa: PTH123
-            job: Job = pickle.loads(file.read())
-        run = _Run(job, os.open(f"{folder}/{EVENTS}", os.O_WRONLY | os.O_APPEND))
-        status = 0
-        suite = suites[job.checks_path]
-        if isinstance(suite, str):
-            run.report("fault", suite)
-        elif job.steps is None:
-            run.report("checks", [(check.name, check.rule, check.hidden) for check in suite.checks])
-        else:
-            try:
-                _move_into(scratch := f"{folder}{os.sep}{SCRATCH}")
-                confine(scratch)
-            except Exception as error:
-                run.report("broken", f"{type(error).__name__}: {error}")
-            else:
-                run.check(suite)
-    finally:
-        _exit(status)  # Without waiting for the answer's threads, or running its exit handlers.
-
-
-def _move_into(scratch: str) -> None:
-    os.chdir(scratch)
-    os.environ["HOME"] = os.environ["USERPROFILE"] = tempfile.tempdir = scratch
-    sys.path.append("")  # For the modules that the notebook writes.
-    sys.dont_write_bytecode = True
+_REFERENCES = ("agent_drills_solutions", "agent_drills_challenges", "agent_drills.agents")
 
 
 class _NoReferences:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name.startswith(("agent_drills_solutions", "agent_drills_challenges")):
+        if name.startswith(_REFERENCES):
             raise ImportError("an answer cannot import the reference")
 
 
-class _Run:
-    def __init__(self, job: Job, events: int) -> None:
+class Work:
+    """`report` takes each event. The interpreter is not fit for another job afterwards."""
+
+    def __init__(self, job: Job, report: Callable[..., None]) -> None:
         self._job = job
-        self._events = events
+        self._report = report
         self._output = Output()
 
-    def report(self, *event: object) -> None:
-        line = dumps(event).encode() + b"\n"
-        try:
-            if write(self._events, line) < len(line):
-                _exit(CANNOT_REPORT)
-        except OSError as error:  # If the file is closed, the answer has closed it.
-            _exit(0 if error.errno == errno.EBADF else CANNOT_REPORT)
+    def do(self, suites: Suites, move_in: Callable[[], None]) -> None:
+        """`move_in` makes an empty folder the current and the temporary one, and confines."""
+        suite = suites[self._job.check_file.path]
+        if isinstance(suite, str):
+            self._report("fault", suite)
+        elif self._job.steps is None:
+            self._report("checks", [(check.name, check.rule) for check in suite.checks])
+        else:
+            try:
+                move_in()
+            except Exception as error:
+                self._report("broken", f"{type(error).__name__}: {error}")
+            else:
+                self._check(suite)
 
-    def check(self, suite: Suite) -> None:
+    def facts_at(self, frame: FrameType | None) -> object:
+        """The facts for a failure, when the answer is stopped in this frame."""
+        return explain_hang(frame, self._output)
+
+    def _check(self, suite: Suite) -> None:
         # These are taken now, so that an answer that changes this class changes nothing here.
-        first_change, report = suite.first_change, self.report
-        signal.signal(signal.SIGTERM, self._report_hang)
+        first_change, report = suite.first_change, self._report
         warnings.showwarning = self._show_warning
         sys.meta_path.insert(0, _NoReferences())
         self._begin()
@@ -105,13 +80,13 @@ class _Run:
 
     def _first_load(self) -> Loader:
         """Try each step once, under a limit of its own."""
+        loader = Loader(self._job, self._report)
         for name in self._job.imports:
             with contextlib.suppress(BaseException):
                 __import__(name)
-        self.report("step")
-        loader = Loader(self._job, self.report)
+        self._report("step")
         for error in loader.first_load():
-            self.report("step", *([self._explained(error)] if error else []))
+            self._report("step", *([self._explained(error)] if error else []))
             self._output.clear()
         return loader
 
@@ -156,7 +131,3 @@ class _Run:
     def _show_warning(self, message: Warning | str, category: type, *_: Any, **__: Any) -> None:
         """Without the file and line, which are often ours."""
         self._output.write(f"{category.__name__}: {message}\n")
-
-    def _report_hang(self, signal_number: int, frame: FrameType | None) -> None:
-        self.report("stuck", explain_hang(frame, self._output))
-        _exit(0)

@@ -7,18 +7,18 @@ import signal
 import site
 import subprocess
 import sys
-import tempfile
 import threading
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
+import psutil
+
 from agent_drills.errors import MachineError
+from agent_drills.grading.running.jobs import START_SECONDS, CheckFile
 
 # The rest of the environment, with its keys and its pytest settings, stays with the grader.
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
-START_SECONDS = 120
-"""To start and load the checks. The first import of a large library compiles all of it."""
 
 
 class Worker(Protocol):
@@ -30,18 +30,8 @@ class Worker(Protocol):
     def stop(self, gently: bool) -> None: ...
 
 
-class Launcher(Protocol):
-    root: Path
-    """Where job folders go. It is removed on `close`."""
-
-    def launch(self, job_folder: str, checks_path: str) -> Worker: ...
-
-    def close(self) -> None: ...
-
-
 def _start(root: Path, *arguments: str, pipes: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "PYTHONUSERBASE": site.getuserbase(),
@@ -56,7 +46,7 @@ def _start(root: Path, *arguments: str, pipes: int = subprocess.DEVNULL) -> subp
         paths = (str(Path(entry).resolve()) for entry in extra.split(os.pathsep))
         environment["PYTHONPATH"] = os.pathsep.join(paths)
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "agent_drills.grading.running.worker", *arguments],
+        [sys.executable, "-P", "-m", "agent_drills.grading.running.native", *arguments],
         cwd=root,
         env=environment,
         stdin=pipes,
@@ -66,33 +56,37 @@ def _start(root: Path, *arguments: str, pipes: int = subprocess.DEVNULL) -> subp
     )
 
 
-def _new_root() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="drills-", ignore_cleanup_errors=True)
-
-
 class Forking:
-    """The parent starts at once, in the background, and again if it is ever killed."""
+    """A parent starts when it is first needed, and again if it is ever killed.
 
-    def __init__(self) -> None:
-        self._folder = _new_root()
-        self.root = Path(self._folder.name).resolve()
+    Checks that import a large library have one of their own, to slow no others. So have hidden
+    checks, since a fork can read all that its parent holds.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
         self._lock = threading.Lock()
         self._closed = False
-        self._parent = _Parent(self.root)
+        # The usual one warms up while the caller reads its files.
+        self._parents: dict[object, _Parent] = {((), False): _Parent(root)}
 
-    def launch(self, job_folder: str, checks_path: str) -> Worker:
+    def launch(self, scratch: str, file: CheckFile) -> Worker:
+        kind = (file.requires, file.hidden)
         with self._lock:
-            if self._parent.ended and not self._closed:
-                self._parent.close()
-                self._parent = _Parent(self.root)
-            parent = self._parent
-        return _Fork(parent.request(job_folder, checks_path))
+            if self._closed:
+                raise MachineError("The grader was closed.")
+            parent = self._parents.get(kind)
+            if parent is None or parent.ended:
+                if parent:
+                    parent.close()
+                parent = self._parents[kind] = _Parent(self._root)
+        return _Fork(parent.request(scratch, file.path))
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        self._parent.close()
-        self._folder.cleanup()
+        for parent in self._parents.values():
+            parent.close()
 
 
 _Replies = SimpleQueue[int | MachineError]
@@ -113,15 +107,15 @@ class _Parent:
         self._running: dict[str, _Replies] = {}
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def request(self, job_folder: str, checks_path: str) -> _Replies:
+    def request(self, scratch: str, checks_path: str) -> _Replies:
         assert self._process.stdin
         replies: _Replies = SimpleQueue()
         with self._lock:
             if self.ended:
                 raise MachineError(self.ended)
-            self._starting[job_folder] = replies
+            self._starting[scratch] = replies
         with contextlib.suppress(OSError, ValueError):  # It has ended, and `_listen` will say why.
-            self._process.stdin.write(json.dumps([job_folder, checks_path]).encode() + b"\n")
+            self._process.stdin.write(json.dumps([scratch, checks_path]).encode() + b"\n")
             self._process.stdin.flush()
         return replies
 
@@ -192,17 +186,16 @@ def describe_exit(code: int) -> str:
 
 
 class Spawning:
-    def __init__(self) -> None:
-        self._folder = _new_root()
-        self.root = Path(self._folder.name).resolve()
+    def __init__(self, root: Path) -> None:
+        self._root = root
         self._lock = threading.Lock()
         self._running: list[_Process] | None = []
 
-    def launch(self, job_folder: str, checks_path: str) -> Worker:
+    def launch(self, scratch: str, file: CheckFile) -> Worker:
         with self._lock:
             if self._running is None:
                 raise MachineError("The grader was closed.")
-            worker = _Process(_start(self.root, "once", job_folder))
+            worker = _Process(_start(self._root, "once", scratch))
             self._running = [*(w for w in self._running if w.wait(0) is None), worker]
         return worker
 
@@ -212,7 +205,6 @@ class Spawning:
         for worker in running:
             worker.stop(gently=False)
             worker.wait(None)
-        self._folder.cleanup()
 
 
 class _Process:
@@ -227,8 +219,6 @@ class _Process:
             return None
 
     def stop(self, gently: bool) -> None:
-        import psutil
-
         # In a virtual environment on Windows, the real Python is a child of the one we started.
         with contextlib.suppress(psutil.Error):
             if self._process.poll() is None:

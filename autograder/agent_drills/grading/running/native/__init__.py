@@ -1,0 +1,1 @@
+"""Runs jobs in processes of this machine: confined, and watched from outside."""
