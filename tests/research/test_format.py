@@ -12,14 +12,15 @@ from agent_drills.agents.research.storage import runs
 from agent_drills.agents.research.storage.home import connect, open_home
 from agent_drills.agents.research.storage.timeline import timeline
 from agent_drills.agents.settings import Settings
+from agent_drills.agents.sources.brave import BraveSearch
 from support.research import BOTH
 
 
-@pytest.fixture
-def stored(folder):
+@pytest.fixture(params=["format_1.sql", "format_1_4fa5eca.sql"])
+def stored(request, folder):
     folder.mkdir()
     with closing(sqlite3.connect(folder / "runs.sqlite")) as database:
-        database.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+        database.executescript(Path(__file__).with_name(request.param).read_text(encoding="utf-8"))
     with open_home(folder) as home:
         return {run.status: run for run in runs.newest_first(home)}
 
@@ -41,6 +42,22 @@ def test_a_killed_run_of_format_1_is_resumed(research, stored):
     assert (run["status"], len(run["citations"])) == ("waiting_approval", 2)
     trace = [span["name"] for span in research("show", run["run"], "--json").json["trace"]]
     assert [trace.count(name) for name in ("plan", "execute s1", "execute s2")] == [1, 1, 1]
+
+
+def test_a_run_of_format_1_on_a_users_documents_resumes_without_the_web(
+    research, stored, home, documents, monkeypatch
+):
+    monkeypatch.setenv("BRAVE_API_KEY", "made-up-key")
+    searches = []
+    monkeypatch.setattr(BraveSearch, "search", lambda self, query: searches.append(query) or [])
+    docs = documents("docs", {"well.md": "The Avocet well is 40 metres deep."})
+    home.query("UPDATE runs SET settings = json_set(settings, '$.docs', ?)", str(docs))
+
+    resumed = research("resume", stored["running"].id, "--json")
+
+    assert (resumed.json["status"], searches) == ("waiting_approval", [])
+    assert "The web is off" in resumed.stderr
+    assert home.query("PRAGMA user_version")[0][0] == 2
 
 
 def test_every_checkpointed_state_is_plain_json(researcher, home):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent_drills.agents.models.hosts import url_of
+from agent_drills.agents.hosts import url_of
 
 
 @dataclass(frozen=True)

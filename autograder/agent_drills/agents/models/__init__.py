@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from agent_drills.agents.errors import require
+from agent_drills.agents.hosts import url_of
 from agent_drills.agents.model import Model, Usage
-from agent_drills.agents.models.hosts import url_of
 from agent_drills.agents.models.offline import NOTICE, OfflineModel, Skill
 from agent_drills.agents.prices import cost_cents
 from agent_drills.errors import DrillsError

@@ -12,8 +12,8 @@ import httpx2
 from agent_drills.agents.connections import key_in, open_client, proxy_advice
 from agent_drills.agents.deadline import within
 from agent_drills.agents.errors import ModelError, ModelTimeout
+from agent_drills.agents.hosts import OTHER_HOSTS_KEY, PROVIDERS, url_of
 from agent_drills.agents.model import Reply, Request, ToolCall, arguments_of
-from agent_drills.agents.models.hosts import OTHER_HOSTS_KEY, PROVIDERS, url_of
 from agent_drills.basics.text import one_line
 from agent_drills.errors import DrillsError
 

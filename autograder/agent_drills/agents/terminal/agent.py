@@ -93,7 +93,7 @@ def agent(
     model = open_model(settings.model, settings.base_url, SKILLS)
     parts = choose_parts(settings, PARTS, printer)
     if not settings.may_use_the_web and settings.expects_the_web(task):
-        printer.warn("With --docs the web is off, so that they stay here. --web turns it on.")
+        printer.warn("The web is off, since the model reads your documents. --web turns it on.")
     with ExitStack() as servers:
         outside = []
         for command in mcp:

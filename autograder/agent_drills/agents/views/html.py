@@ -17,4 +17,4 @@ _REPORT = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "r
 def render_html(view: View, frame: str = "view", **values: object) -> str:
     """`frame` names a template that shows the view amid more, such as a widget's buttons."""
     template = templates(__package__).get_template(f"{frame}.html")
-    return template.render(values, view=view, report_html=_REPORT.render)
+    return template.render(values, view=view, report_html=lambda text: Markup(_REPORT.render(text)))

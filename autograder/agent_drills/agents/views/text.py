@@ -99,7 +99,7 @@ def _print(console: Console, view: View) -> None:
                 console.print(Text(printable(f"\n{text.rstrip()}\n")), soft_wrap=True)
             case Table(title=title):
                 console.print(Text(f"\n{title}" if title else "", "bold"))
-                console.print(_grid(block, console.options.ascii_only), "")
+                console.print(_grid(block, console.options.ascii_only))
 
 
 def _grid(table: Table, ascii_only: bool) -> rich.table.Table:
