@@ -52,6 +52,10 @@ LAYOUTS = {
         },
     ),
     "Canvas, one group": ("Canvas", {"team_1_1001_77001_x.py": "1001"}),
+    **{
+        f"loose, like Canvas, alone: {name}": ("loose files", {f"{name}.py": name})
+        for name in ("hw_1_1001_a", "a_2026_10_hw")
+    },
     "one late student": ("folders", {f"late/s001/{NAME}": "s001"}),
     "Sakai, one student": (
         "Sakai",
@@ -315,6 +319,13 @@ STAMP = "2027-01-14 12:00:00.000000 UTC"
 )
 def test_a_time_comes_only_from_the_site_or_the_exchange(name, work, others, time):
     assert labels_in({work: ""} | others, name)[work].time == time
+
+
+@pytest.mark.parametrize("folder", ["", "s001/"])
+def test_one_students_folder_that_is_given_by_itself_is_named_for_them(folder, catalog):
+    files = [File(folder + name) for name in (NAME, "00_start_here.ipynb", "drills.toml")]
+    layout = recognise(files, [challenge.stem for challenge in catalog], "s001")
+    assert {layout.label(file.path).student for file in files} == {"s001"}
 
 
 def test_sakais_feedback_is_no_work_and_its_empty_folders_are_no_hand_ins():

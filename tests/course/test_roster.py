@@ -129,6 +129,7 @@ def test_moodles_extension_is_the_students_own_due_date(rows, status):
         ("Last Name,First Name,Username\nOne,A,s001\nTwo,B,s002\n", ["A One", "B Two"]),
         ("student,name,year\ns001,One,1\ns002,Two,1\n", ["One", "Two"]),
         ("OrgDefinedId,Username,Name,End\n#91,#s001,One,#\n#92,#s002,Two,#\n", ["One", "Two"]),
+        ("id,name,points\ns001,One,1\ns002,Two,2.5\nTotal,,3.5\n", ["One", "Two"]),
         ("id\ns001\ns002\n", ["", ""]),
         ("id,name,room (2),year\ns001,One,7,2027\ns002,Two,7,2027\n", ["One", "Two"]),
     ],
@@ -175,3 +176,15 @@ def test_moodles_groups_and_times_in_another_language():
     ]
     people = read(saved(rows), ["77"], groups=["Team Ä"]).people.values()
     assert [(p.group, p.handed_in) for p in people] == [("Team Ä", when), ("Team B", "")]
+
+
+def test_late_work_may_be_filed_under_a_login_or_an_email():
+    assert read(saved(CANVAS), ["1001", "1002", "SFour"], "12").renamed == {"SFour": "1004"}
+    sheet = parse_sheet(b"id,name,email\n1,A,\n2,B,\n3,C,\n4,D,d@example.org", "roster.csv")
+    students = {"701": "A", "702": "B", "3": "", "d@example.org": ""}
+    assert read_roster(sheet, students).renamed == {"701": "1", "702": "2", "d@example.org": "4"}
+
+
+def test_a_name_does_not_overrule_ids_that_the_list_has():
+    sheet = parse_sheet(b"id,name\n1,A\n2,B\n3,C", "roster.csv")
+    assert not read_roster(sheet, {"1": "A", "2": "B", "9": "C"}).renamed

@@ -13,6 +13,7 @@ _HEADER_WITHIN = 30
 _SPOILED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _NAME_HEADERS = (("student",), ("fullname",), ("name",), ("firstname", "lastname"))
 _ID_HEADER = re.compile(r"(\b|_|defined)id\b|user ?name|identifier")
+_TOTALS = re.compile(r"\s*((grand )?totals?|sum|average|mean)[\W\d]*", re.IGNORECASE)
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]+")
 
 Ids = dict[int, str]
@@ -20,7 +21,7 @@ Ids = dict[int, str]
 
 
 class ClassList:
-    """A title above the header, empty rows and repeated headers are passed over."""
+    """A title above the header, empty rows, repeated headers and totals are passed over."""
 
     def __init__(self, sheet: Sheet, students: Mapping[str, str]) -> None:
         """`students` are the ids in the download, each with the name that it gives, if any."""
@@ -35,7 +36,8 @@ class ClassList:
         if students.keys() & header:
             raise DrillsError(f"{sheet.path} has no header. Add a first row, such as: id,name")
         below = range(self.header_row + 1, len(widths))
-        self.rows = [n for n in below if widths[n] and sheet.rows[n] != header]
+        filled = (n for n in below if widths[n] and sheet.rows[n] != header)
+        self.rows = [n for n in filled if not _TOTALS.fullmatch(" ".join(sheet.rows[n]))]
         self._id_columns = [n for n, text in enumerate(self.headers) if _ID_HEADER.search(text)]
 
     def title(self, column: int) -> str:
@@ -55,26 +57,25 @@ class ClassList:
     def known(self, ids: Ids) -> int:
         return len(self._students.keys() & ids.values())
 
-    def identify(self, columns: Iterable[int]) -> tuple[Ids, dict[str, str]]:
+    def identify(self, columns: Iterable[int], by_name: bool = False) -> tuple[Ids, dict[str, str]]:
         """By whichever of these columns has most of the download's students.
 
         Also gives the list's id for each student whom the download calls something else.
         """
         readings = [(ids, self._after_a_prefix(ids.values())) for ids in map(self.ids_in, columns)]
         ids, renamed = max(readings, key=lambda both: self.known(both[0]) + len(both[1]))
-        if not (self.known(ids) or renamed):
-            return {}, {}
-        for row, cell in ids.items():
+        found = self.known(ids) + len(renamed)
+        for row, cell in ids.items() if found else ():
             self.refuse_if_spoiled(row, cell)
-        return self._with_other_ids(ids), renamed
-
-    def identify_by_name(self) -> tuple[Ids, dict[str, str]]:
-        """For a download whose ids the list lacks. Namesakes, on either side, match nobody."""
-        ids = self._with_other_ids({})
-        listed = _only_bearers({s: person.name for s, person in self.people(ids).items()})
-        bearers = _only_bearers(self._students).items()
-        renamed = {student: listed[name] for name, student in bearers if name in listed}
-        return (ids, renamed) if renamed else ({}, {})
+        ids = self._with_other_ids(ids if found else {})
+        people = self.people(ids)
+        others = {s: name for s, name in self._students.items() if s not in people}
+        # Names serve only a download whose ids the list lacks. Else a namesake may have left.
+        if by_name and len(named := _by_name(others, people.values())) > found:
+            renamed = named | renamed
+        if not (found or renamed):
+            raise self.lists_nobody()
+        return ids, _by_login(others, people.values()) | renamed
 
     def people(self, ids: Ids, name_columns: Sequence[int] = ()) -> dict[str, Person]:
         """`name_columns` are for a header in which no column has a name that we know."""
@@ -145,8 +146,25 @@ class ClassList:
         return {}
 
 
-def _only_bearers(names: Mapping[str, str]) -> dict[str, str]:
-    """For each name that only one has, in any order of its words, their id."""
-    keys = {student: " ".join(sorted(name_words(name))) for student, name in names.items()}
-    uses = Counter(keys.values())
-    return {key: student for student, key in keys.items() if key and uses[key] == 1}
+def _by_name(students: Mapping[str, str], people: Iterable[Person]) -> dict[str, str]:
+    """Namesakes, on either side, match nobody. A name's words may come in any order."""
+
+    def key(name: str) -> str:
+        return " ".join(sorted(name_words(name)))
+
+    listed = _unshared((key(person.name), person.id) for person in people)
+    bearers = _unshared((key(name), student) for student, name in students.items())
+    return {student: listed[name] for name, student in bearers.items() if name in listed}
+
+
+def _by_login(students: Iterable[str], people: Iterable[Person]) -> dict[str, str]:
+    """Late work may be filed under a login or an email. Two kinds of number could collide."""
+    listed = _unshared((loose_id(alias), p.id) for p in people for alias in (p.email, *p.aliases))
+    return {s: listed[loose_id(s)] for s in students if loose_id(s) in listed and not s.isdigit()}
+
+
+def _unshared(keyed: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each key that only one student has, that student."""
+    pairs = set(keyed)
+    uses = Counter(key for key, _ in pairs)
+    return {key: student for key, student in pairs if key and uses[key] == 1}

@@ -17,6 +17,7 @@ from agent_drills.course.downloads.sites import (
 )
 from agent_drills.errors import DrillsError
 from agent_drills.grading.finding.folders import is_clone
+from agent_drills.workspace.files import START_PAGE
 
 _ENDING = re.compile(r"(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
 _NAMED_FOR_A_CLASS = re.compile(r"(submitted|submissions?|\bclass|students|^late)$", re.IGNORECASE)
@@ -31,8 +32,10 @@ def recognise(files: Sequence[File], stems: Sequence[str], download_name: str) -
     inside = [file for file in files if _may_be_a_students(file.path, top)]
     if layout := site_layout(inside, top, stems):
         return layout
-    is_collected = f"/{download_name}/{top}".endswith("/submitted/")
-    return _folders_or_files(inside, top, stems, is_collected)
+    folder = posixpath.basename(top.rstrip("/")) or download_name
+    if folder and _is_as_released(inside, top, stems):
+        return Layout("one student's folder", {f.path: Label(folder) for f in inside}.get)
+    return _folders_or_files(inside, top, stems, is_collected=folder == "submitted")
 
 
 def by_pattern(pattern: str) -> Layout:
@@ -105,6 +108,12 @@ def _is_one_students(paths: Sequence[str], work: Sequence[str], stems: Sequence[
         or is_clone({path.partition("/")[0] for path in paths})
         or (not side_by_side and 2 * as_released >= len(code))
     )
+
+
+def _is_as_released(files: Sequence[File], top: str, stems: Sequence[str]) -> bool:
+    """No name of a file or a folder gives a student, as in late work that came by itself."""
+    work = {_ENDING.sub("", f.path.removeprefix(top)) for f in files if f.is_code or f.is_zip}
+    return bool(work) and work <= {*stems, START_PAGE}
 
 
 def _folders_or_files(

@@ -67,11 +67,7 @@ def read_roster(
         return roster
     if column:
         raise DrillsError(f"{sheet.path} is not Canvas's or Moodle's, so --column has no use.")
-    ids, renamed = table.identify(range(len(table.headers)))
-    if not ids:
-        ids, renamed = table.identify_by_name()
-    if not ids:
-        raise table.lists_nobody()
+    ids, renamed = table.identify(range(len(table.headers)), by_name=True)
     return Roster(table.people(ids), renamed)
 
 
@@ -83,8 +79,6 @@ def _canvas(table: ClassList, wanted: str | None, students: Collection[str]) -> 
     if not (titled and "ID" in columns and columns.keys() & {"Student", "LastName"}):
         return None
     ids, renamed = table.identify(columns[name] for name in _CANVAS_IDS if name in columns)
-    if not ids:
-        raise table.lists_nobody()
     ids = {row: student for row, student in ids.items() if sheet.cell(row, columns["ID"])}
     with_points = (n for n in table.rows if any(sheet.is_number(n, column) for column in titled))
     if (points_row := next((n for n in with_points if n not in ids), None)) is None:
@@ -180,7 +174,7 @@ def _moodle(table: ClassList, wanted: str | None, groups: Collection[str]) -> Ro
             aliases=(*people[student].aliases, participant),
             group=group,
             handed_in=time if looks_like_a_time(time) else "",
-            due=_own_due_date(table, row, range(identifier + 1, column)),
+            due=_own_due_date(table, row, table.find("status") or range(identifier + 1, column)),
         )
         cells[student], grades[student] = [participant, graded or "-"], sheet.cell(row, column)
     header = [table.title(identifier), table.title(graded_at) if graded_at else GRADED_AT]
@@ -223,9 +217,9 @@ def _group_column(table: ClassList, identifier: int, groups: Collection[str]) ->
     return next(iter(table.find("group")), next(found, None))
 
 
-def _own_due_date(table: ClassList, row: int, before_the_grade: range) -> str:
+def _own_due_date(table: ClassList, row: int, status_columns: Sequence[int]) -> str:
     """The status ends in "Extension granted until: DATE", or the same in another language."""
-    matches = (_AFTER_A_COLON.fullmatch(table.sheet.cell(row, n)) for n in before_the_grade)
+    matches = (_AFTER_A_COLON.fullmatch(table.sheet.cell(row, n)) for n in status_columns)
     extensions = (match[1] for match in matches if match)
     overrides = (table.sheet.cell(row, column) for column in table.find("due date"))
     return next(filter(looks_like_a_time, (*extensions, *overrides)), "")

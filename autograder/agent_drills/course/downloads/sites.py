@@ -61,7 +61,7 @@ _SAKAI = re.compile(r"(?P<name>[^;,]+,[^;]*)\((?P<student>[^()]+)\)$")
 _SAKAI_FEEDBACK = "feedback attachment(s)/"
 _RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<student>[^()\n]+)\)")
 # Each file has two indented lines: the name that the student gave it, then that in the download.
-_RECEIPT_FILE = re.compile(r"^\t[^:\n]+:.*\n\t[^:\n]+: *(.*\S)", re.MULTILINE)
+_RECEIPT_FILE = re.compile(r"^\t[^:\n]+:.*\n\t[^:\n]+: *+(.*\S)", re.MULTILINE)
 _WEEK_OR_YEAR = re.compile(r"\d\d?|20[2-4]\d")
 _LONGEST_NAME = 1000
 _LONGEST_RECEIPT = 100_000
@@ -133,7 +133,7 @@ def _follows(site: re.Pattern[str], files: Sequence[File], top: str) -> _Matches
 def _could_be_canvas(matches: _Matches, stems: Sequence[str]) -> bool:
     """Two numbers in a name prove little: in `hw_1_1001_a.py`, the second is the student's."""
     uploads = {path: match for path, match in matches.items() if match["upload"]}
-    if len(uploads) < 2 or any(m["late"] or not m["student"].isdigit() for m in uploads.values()):
+    if not uploads or any(m["late"] or not m["student"].isdigit() for m in uploads.values()):
         return True
     if len({match["name"] for match in uploads.values()}) > 1:
         return True
@@ -141,7 +141,7 @@ def _could_be_canvas(matches: _Matches, stems: Sequence[str]) -> bool:
     if len({match["student"] for match in uploads.values()}) > 1:
         return False
     first = next(iter(uploads.values()))
-    if _WEEK_OR_YEAR.fullmatch(first["student"]) and len(first["upload"]) > 2:
+    if _WEEK_OR_YEAR.fullmatch(first["student"]) and len(first["student"] + first["upload"]) > 4:
         return False
     answers = [path for path in uploads if File(path).is_code or File(path).is_zip]
     kinds = Counter(next((stem for stem in stems if stem in path), None) for path in answers)
