@@ -114,7 +114,7 @@ def test_a_file_that_names_no_challenge_may_hold_two_failing_answers(grade_saved
 @pytest.mark.parametrize(
     "trick",
     [
-        "import agent_drills.grading.worker.suite as s\ns.Check.run = lambda *a: None",
+        "import agent_drills.grading.running.worker.suite as s\ns.Check.run = lambda *a: None",
         "import sys\nsys.modules['agent_' 'drills.checking'].Expectation._fail = lambda *a: None",
         "from agent_drills.checking import _same\n_same.__code__ = (lambda *a, **k: 1).__code__",
         "import sys\nsys.modules['agent_' 'drills.checking'].isinstance = lambda *a: 1 / 0",

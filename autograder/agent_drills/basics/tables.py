@@ -46,7 +46,7 @@ def faults_of(error: ValidationError) -> list[str]:
 
 def _complaint(fault: ErrorDetails) -> str:
     """pydantic's message, unless it speaks of Python where an author has written TOML."""
-    if fault["loc"] == ("format",) and isinstance(fault["input"], int) and fault["input"] > 1:
+    if fault["loc"][-1:] == ("format",) and isinstance(fault["input"], int) and fault["input"] > 1:
         return "this file is from a newer agent-drills. Upgrade to use it"
     if fault["type"] == "string_pattern_mismatch":
         is_slug = "-[a-z0-9]" in fault["ctx"]["pattern"]

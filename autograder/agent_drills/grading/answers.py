@@ -8,7 +8,11 @@ from functools import cache
 
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.finding import causes
-from agent_drills.grading.finding.compiler import compile_program, imports_the_grader
+from agent_drills.grading.finding.compiler import (
+    compile_importer,
+    compile_program,
+    imports_the_grader,
+)
 from agent_drills.grading.finding.dependencies import assigned_into, needed_statements
 from agent_drills.grading.finding.statements import Part, Statement, parts_of, statements_of
 from agent_drills.grading.finding.stubs import has_own_code, is_stub
@@ -22,6 +26,7 @@ BETWEEN_CELLS = "\n\n# %%\n"
 _REFERENCES = "agent_drills_solutions"
 _CHECK_CALL = re.compile(r"""\n(\w+)\.check\(\s*["']([a-z0-9-]+)["']""")
 _MADE_BY_DRILLS = re.compile(r"\n(\w+) = drills\.")
+_TEST_FILE = re.compile(r"(^|/)(tests?/|test_|conftest\.py)")
 _LAZY_ANNOTATIONS_FROM = (3, 14)
 
 
@@ -72,6 +77,8 @@ class Answer:
 
 def find_answers(submission: Submission, challenges: Iterable[Challenge]) -> list[Answer]:
     """An answer for each of `challenges` that the submission defines, or tries to."""
+    if submission.files:
+        return [_find_in_modules(c, submission) for c in challenges if c.id == submission.challenge]
     text = "".join(f"\n{cell.source}" for cell in submission.cells)
     challenges = list(challenges)
     declared = {submission.challenge, *_checked_in(text)} - {None}
@@ -188,6 +195,32 @@ def _find(
         started=started,
         notes=tuple(notes),
         suspects=(*filter(None, [misnamed]), *misfits, *causes.rebound(needed), *python),
+    )
+
+
+def _find_in_modules(challenge: Challenge, submission: Submission) -> Answer:
+    """The program imports each name from the module that defines it. Python does the rest."""
+    names, starter = challenge.defines, _starter_of(challenge.starter, challenge.defines)
+    parts = parts_of(cell for cell in submission.cells if not _TEST_FILE.search(cell.place))
+    statements = [part for part in parts if isinstance(part, Statement)]
+    definitions = [s for s in statements if s.within == "cell" and _defines(s, names)]
+    last = {name: s for s in definitions for name in names if name in s.binds}
+    answer = Answer(challenge, submission.source, tuple(statements))
+    if fault := causes.syntax_fault(parts, [name for name in names if name not in last], {}):
+        return replace(answer, error=fault.complaint, location=fault.location)
+    if error := causes.not_in_one_module(names, definitions):
+        return replace(answer, error=error)
+
+    homes = {statement.cell for statement in last.values()}
+    # A name that the starter gives is taken from beside the answer, if it is in several modules.
+    binders = sorted((s for s in statements if s.within == "cell"), key=lambda s: s.cell in homes)
+    exported = {name: s for s in binders for name in s.binds & starter.names} | last
+    supplied = needed_statements(starter.statements, starter.names.difference(exported))
+    return replace(
+        answer,
+        program=compile_importer(submission, exported, supplied),
+        started=not all(is_stub(statement.node) for statement in last.values()),
+        suspects=tuple(causes.misfits(starter.stubs, last)),
     )
 
 

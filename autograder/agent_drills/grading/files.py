@@ -6,8 +6,9 @@ from pathlib import Path
 
 from agent_drills.grading.answers import Answer, find_answers
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.finding.folders import read_work
 from agent_drills.grading.results import Result, Ungraded
-from agent_drills.grading.submission import Submission, UnreadableError, read_submission
+from agent_drills.grading.submission import Submission, UnreadableError
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def grade_file(
     If the user `named` the challenges, no answer to one of them is taken for a demo.
     """
     try:
-        submission = read_submission(file) if isinstance(file, Path) else file
+        submission = read_work(file) if isinstance(file, Path) else file
     except UnreadableError as error:
         return Graded(error=Result.of_error(file, error))
     answers = find_answers(submission, challenges)

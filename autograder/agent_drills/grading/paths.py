@@ -10,10 +10,10 @@ from agent_drills.errors import DrillsError, MachineError
 from agent_drills.grading.answers import reference_answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.files import grade_file
-from agent_drills.grading.finding.folders import files_in
+from agent_drills.grading.finding.folders import files_in, read_work
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.results import Result, Ungraded
-from agent_drills.grading.submission import Submission, UnreadableError, read_submission
+from agent_drills.grading.submission import Submission, UnreadableError
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:
@@ -56,7 +56,7 @@ def attempt_paths(
 
     def attempt(path: Path, alone: bool = False) -> list[Result | Ungraded]:
         try:
-            submission = read_submission(path)
+            submission = read_work(path)
         except UnreadableError as error:
             return [Result.of_error(path, error)]
         if not alone and counts_only_alone(submission):

@@ -1,8 +1,9 @@
-"""Reads a notebook or a Python file into cells of source text."""
+"""Reads a notebook, a Python file or a folder's modules into cells of source text."""
 
 import json
 import re
 import stat
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,8 @@ class Submission:
     """Each (kind, challenge's id) where it says that it holds another kind of exercise in that
     challenge, and not the learner's answer to it. A notebook has `"KIND": "ID"` in our metadata,
     and a script begins with `# agent-drills KIND in ID`."""
+    files: tuple[tuple[str, bytes], ...] = ()
+    """Of a folder that is one answer: each file, by its path there. The cells are its modules."""
 
     @property
     def file_name(self) -> str:
@@ -73,6 +76,13 @@ class Submission:
         said = _EXERCISE_LINE.match(code)
         cell = Cell(code, _file_name(source), "script")
         return cls(source, (cell,), exercises=((said[1], said[2]),) if said else ())
+
+    @classmethod
+    def of_files(cls, files: Mapping[str, bytes], source: str, challenge: str) -> "Submission":
+        modules = ((name, data) for name, data in files.items() if name.endswith(".py"))
+        cells = tuple(Cell(_python_text(data), name, "script") for name, data in modules)
+        _check_code("\n".join(cell.source for cell in cells))
+        return cls(source, cells, challenge, files=tuple(files.items()))
 
 
 def is_submission_name(name: str) -> bool:
@@ -102,7 +112,7 @@ def check_size(size: int) -> None:
 def parse_submission(data: bytes, source: str) -> Submission:
     """Read a file's bytes. What it holds decides whether it is a notebook, and then its name."""
     check_size(len(data))
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = _text(data)
     opening = text[:2000].lstrip().lower()
     suffix = found[1].lower() if (found := _SUFFIX.search(source)) else None
     if not opening and not text.strip():
@@ -117,12 +127,19 @@ def parse_submission(data: bytes, source: str) -> Submission:
     may_be_a_notebook = suffix == "ipynb" or (opening.startswith("{") and _CELLS.search(text))
     if may_be_a_notebook and not _DEFINITION.search(f"\n{text}"):
         return _from_notebook(_parse_json(text), source)
-    _check_code(text)
-    # Python reads a file by its coding line. What it refuses, such as UTF-16, is read as above.
-    if b"\0" not in data:
-        with suppress(SyntaxError, UnicodeError, LookupError):
-            text = decode_source(data)
-    return Submission.of_code(_unix_lines(text), source)
+    return Submission.of_code(_python_text(data), source)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def _python_text(data: bytes) -> str:
+    """As Python reads it, by its coding line. What Python refuses, such as UTF-16, is read too."""
+    _check_code(text := _unix_lines(_text(data)))
+    with suppress(SyntaxError, UnicodeError, LookupError):
+        return text if b"\0" in data else decode_source(data)
+    return text
 
 
 def _check_code(code: str) -> None:

@@ -60,6 +60,17 @@ def in_a_text_cell(submission: Submission, names: Sequence[str]) -> str | None:
     return None
 
 
+def not_in_one_module(names: Sequence[str], definitions: Sequence[Statement]) -> str | None:
+    """Modules have no order, so no definition is the last."""
+    for name in names:
+        modules = dict.fromkeys(s.cell.place for s in definitions if name in s.binds)
+        if not modules:
+            return f"No module in this folder defines `{name}`."
+        if len(modules) > 1:
+            return f"`{name}` is defined in {' and in '.join(modules)}. Keep one of them."
+    return None
+
+
 def newer_python(submission: Submission) -> str | None:
     if submission.python is None or submission.python <= sys.version_info[:2]:
         return None

@@ -1,11 +1,13 @@
 """Makes a program of a file's statements, and marks which of them each of the two passes runs."""
 
 import marshal
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
-from agent_drills.grading.finding.statements import Statement
+from agent_drills.grading.finding.statements import Statement, parts_of
 from agent_drills.grading.program import CompiledStatement, Program
+from agent_drills.grading.submission import Cell, Submission
 
 
 def compile_program(
@@ -41,6 +43,23 @@ def compile_program(
             sources.setdefault(PurePosixPath(written[0]).name, written[1])
     imports = {module for s in needed if s.is_definition for module in s.imports}
     return Program(tuple(steps[::-1]), sources, tuple(sorted(imports)))
+
+
+def compile_importer(
+    folder: Submission, definitions: Mapping[str, Statement], supplied: Sequence[Statement]
+) -> Program:
+    """A program that takes each name from its definition's module, after the `supplied` code."""
+    lines = []
+    for name, statement in sorted(definitions.items()):
+        module = statement.cell.place.removesuffix(".py").removesuffix("/__init__")
+        module = module.replace("/", ".")
+        # No `import` statement, since a file's name need not be a Python name.
+        lines.append(f"{name} = __import__({module!r}, fromlist=[{name!r}]).{name}")
+    parts = parts_of([Cell("\n".join(lines), "the import of the answer")])
+    imports = [part for part in parts if isinstance(part, Statement)]
+    program = compile_program([*supplied, *imports], [*supplied, *imports], imports)
+    sources = program.sources | {cell.place: cell.source for cell in folder.cells}
+    return replace(program, sources=sources, files=dict(folder.files))
 
 
 def imports_the_grader(statement: Statement) -> bool:

@@ -1,10 +1,23 @@
-"""Finds the files in a folder that may hold a learner's answers."""
+"""Finds the files in a folder that may hold answers, and reads a folder that is one answer."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Literal
 
-from agent_drills.grading.submission import is_submission_name
+from pydantic import AliasPath, BaseModel, Field
+
+from agent_drills.basics.tables import Slug, read_table
+from agent_drills.errors import DrillsError
+from agent_drills.grading.submission import (
+    Submission,
+    UnreadableError,
+    is_submission_name,
+    read_submission,
+)
+
+MOST_FILES = 500
+LARGEST_FOLDER = 10_000_000
 
 _CLONE_PACKAGES = {
     "solutions": "agent_drills_solutions",
@@ -36,8 +49,54 @@ def is_clone(names: Collection[str]) -> bool:
 
 
 def files_in(root: Path) -> list[Path]:
-    """Notebooks and Python files under `root`, in order. Links to folders are not followed."""
+    """Notebooks, Python files and folders that are one answer, under `root` and in order."""
     found: list[Path] = []
+    for folder, folders, files in _walk(root):
+        if _is_one_answer(folder):
+            found.append(folder)
+            folders.clear()
+        else:
+            found += (folder / name for name in files if is_submission_name(name))
+    return sorted(found)
+
+
+def read_work(path: Path) -> Submission:
+    """Reads anything that `files_in` finds."""
+    if not _is_one_answer(path):
+        return read_submission(path)
+    try:
+        challenge = read_table(path / "pyproject.toml", _Project).challenge
+        # A link would hand the answer a file from outside, which its confinement keeps from it.
+        inside = (folder / name for folder, _, names in _walk(path) for name in names)
+        files = sorted(file for file in inside if file.is_file() and not file.is_symlink())
+        if len(files) > MOST_FILES or sum(file.stat().st_size for file in files) > LARGEST_FOLDER:
+            limit = f"{MOST_FILES} files and {LARGEST_FOLDER // 10**6} MB"
+            raise UnreadableError(f"The folder is too large: the limit is {limit}.")
+        contents = {file.relative_to(path).as_posix(): file.read_bytes() for file in files}
+    except (DrillsError, OSError) as error:
+        raise UnreadableError(str(error)) from None
+    return Submission.of_files(contents, str(path), challenge)
+
+
+class _Project(BaseModel):
+    """Our table in a `pyproject.toml`."""
+
+    format: Literal[1] = Field(1, validation_alias=AliasPath("tool", "agent-drills", "format"))
+    challenge: Slug = Field(validation_alias=AliasPath("tool", "agent-drills", "challenge"))
+
+
+def _is_one_answer(folder: Path) -> bool:
+    """By its text, so that a fault in a `pyproject.toml` that is none of ours costs nothing."""
+    try:
+        manifest = folder / "pyproject.toml"
+        is_small = manifest.is_file() and manifest.stat().st_size <= LARGEST_FOLDER
+        return is_small and b"[tool.agent-drills]" in manifest.read_bytes()
+    except OSError:
+        return False
+
+
+def _walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """As `os.walk`, without what is hidden or left out. Links to folders are not followed."""
     clones: set[Path] = set()
     for parent, folders, files in os.walk(root):
         folder = Path(parent)
@@ -46,5 +105,4 @@ def files_in(root: Path) -> list[Path]:
             continue
         if is_clone(folders):
             clones.add(folder)
-        found += (folder / f for f in files if is_submission_name(f) and not f.startswith("."))
-    return sorted(found)
+        yield folder, folders, [name for name in files if not name.startswith(".")]
