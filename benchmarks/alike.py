@@ -12,11 +12,12 @@ from itertools import combinations
 
 import click
 
-from agent_drills.authoring.samples import read_mistakes, right_paths, wrong_answer
+from agent_drills.authoring.samples import right_paths, wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.course.similarity import Sketch, find_alike, is_the_reference, sketch_of
 from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import Challenge, load_catalog
+from agent_drills.grading.mistakes import read_mistakes
 
 Disguise = Callable[[ast.Module, Challenge, random.Random], None]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -15,11 +15,12 @@ from statistics import mean
 import click
 import psutil
 
-from agent_drills.authoring.samples import read_mistakes, right_answer, right_paths, wrong_answer
+from agent_drills.authoring.samples import right_answer, right_paths, wrong_answer
 from agent_drills.basics.threads import side_by_side
 from agent_drills.grading.answers import Answer, reference_answer
 from agent_drills.grading.challenge import Challenge, load_catalog
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.mistakes import read_mistakes
 from agent_drills.grading.results import Result
 
 

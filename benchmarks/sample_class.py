@@ -16,10 +16,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import click
 
-from agent_drills.authoring.samples import read_mistakes, right_paths, wrong_answer
+from agent_drills.authoring.samples import right_paths, wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.grading.challenge import Challenge, load_catalog
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.mistakes import read_mistakes
 from agent_drills.grading.results import Result
 from agent_drills.workspace.notebooks import build_notebook
 

@@ -1,8 +1,8 @@
 """A folder that says so in its `pyproject.toml` is one answer, whose modules import each other."""
 
 import json
-import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -50,9 +50,9 @@ def test_the_command_gives_one_result_for_the_folder(drills, tmp_path):
 def test_without_our_table_each_file_stands_alone(drills, tmp_path):
     write(tmp_path, {"pyproject.toml": '[project]\nname = "mine"'})
     results = json.loads(drills("grade", ".", "--json", "-", cwd=tmp_path).stdout)["results"]
-    assert {r["source"]: r["status"] for r in results} == {
-        os.path.join("tests", "test_tools.py"): "not_started",
-        os.path.join("tools", "dispatcher.py"): "failed",
+    assert {Path(r["source"]).name: r["status"] for r in results} == {
+        "test_tools.py": "not_started",
+        "dispatcher.py": "failed",
     }
 
 

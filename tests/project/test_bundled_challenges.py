@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from agent_drills.authoring.samples import read_mistakes, wrong_answer
+from agent_drills.authoring.samples import wrong_answer
 from agent_drills.grading.challenge import load_catalog
+from agent_drills.grading.mistakes import read_mistakes
 
 # A question in bold, and then its answer, which may go on in indented lines.
 QUESTION = r"- \*\*[^*]+\*\*\s+\S.*\n(?:  \S.*\n)*"

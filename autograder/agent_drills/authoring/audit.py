@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from agent_drills.authoring import inspection
 from agent_drills.authoring.findings import Fault, Finding, Remark
 from agent_drills.authoring.mutants import mutants_of
-from agent_drills.authoring.samples import read_mistakes, right_paths
+from agent_drills.authoring.samples import right_paths
 from agent_drills.authoring.silent_checks import silent_check_faults
 from agent_drills.authoring.survivors import MUTANT_TIMEOUT, Tally, fate_of, survivor_findings
 from agent_drills.authoring.trials import Trials
@@ -17,6 +17,7 @@ from agent_drills.basics.threads import side_by_side
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Catalog, Challenge
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.mistakes import read_mistakes
 
 T = TypeVar("T")
 Trial = Callable[[], Iterable[Finding]]

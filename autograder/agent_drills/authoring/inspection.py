@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from agent_drills.authoring.findings import Fault
-from agent_drills.authoring.samples import CORE_ONLY, Mistake, right_answer, right_paths
+from agent_drills.authoring.samples import CORE_ONLY, right_answer, right_paths
 from agent_drills.basics.files import read_text
 from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import reference_answer
 from agent_drills.grading.challenge import Catalog, Challenge
+from agent_drills.grading.mistakes import Mistake
 from agent_drills.grading.running.examination import CheckInfo
 
 FEWEST_RIGHT_ANSWERS = 3

@@ -7,6 +7,7 @@ from click import style
 
 from agent_drills.authoring.audit import Audit
 from agent_drills.authoring.survivors import Tally
+from agent_drills.basics.text import count
 
 
 def audit_report(audits: Sequence[Audit]) -> str:
@@ -37,7 +38,7 @@ def _figures(audit: Audit) -> str:
     if not audit.right_answers + audit.wrong_answers:
         return ""
     return (
-        f"{_count(len(audit.challenge.rules), 'rule')}, {_count(audit.checks, 'check')}, "
+        f"{count(len(audit.challenge.rules), 'rule')}, {count(audit.checks, 'check')}, "
         f"{audit.right_answers} right and {audit.wrong_answers} wrong answers"
     ) + (f", {audit.mutants}" if audit.mutants else "")
 
@@ -45,16 +46,12 @@ def _figures(audit: Audit) -> str:
 def _total(audits: Sequence[Audit]) -> str:
     faulty = sum(bool(audit.faults) for audit in audits)
     skipped = sum(bool(audit.skipped) for audit in audits)
-    parts = [f"{len(audits) - faulty - skipped} of {_count(len(audits), 'challenge')} proved"]
+    parts = [f"{len(audits) - faulty - skipped} of {count(len(audits), 'challenge')} proved"]
     if skipped:
         parts.append(f"{skipped} skipped")
     if tallies := [audit.mutants for audit in audits if audit.mutants]:
         survivors = tuple(mutant for tally in tallies for mutant in tally.survivors)
         parts.append(str(Tally(sum(tally.killed for tally in tallies), survivors)))
     if faulty:
-        parts.append(f"{_count(sum(len(audit.faults) for audit in audits), 'fault')} to mend")
+        parts.append(f"{count(sum(len(audit.faults) for audit in audits), 'fault')} to mend")
     return ", ".join(parts) + "."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

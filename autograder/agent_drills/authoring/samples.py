@@ -9,19 +9,8 @@ from agent_drills.grading.answers import Answer, answer_from_code
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.finding.statements import Statement, statements_of
 from agent_drills.grading.finding.stubs import is_stub
-from agent_drills.grading.mistakes import Edit, Mistake, read_mistakes, wrong_code
+from agent_drills.grading.mistakes import Mistake, wrong_code
 from agent_drills.grading.submission import Cell
-
-__all__ = [
-    "CORE_ONLY",
-    "Edit",
-    "Mistake",
-    "empty_answer",
-    "read_mistakes",
-    "right_answer",
-    "right_paths",
-    "wrong_answer",
-]
 
 CORE_ONLY = "core_only.py"
 

@@ -1,9 +1,10 @@
 """Runs mutants through the checks, and holds those that survive against `survivors.toml`."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+import tomlkit
 
 from agent_drills.authoring.findings import Fault, Finding, Remark
 from agent_drills.authoring.mutants import Mutant
@@ -94,10 +95,10 @@ def survivor_findings(challenge: Challenge, tally: Tally) -> Iterator[Finding]:
             "Kill more of them. A survivor counts against the figure even with a reason.",
         )
     if unlisted := [mutant for key, mutant in unexplained.items() if key not in reasons]:
-        tables = [*([] if path.exists() else ["format = 1"]), *map(_as_entry, unlisted)]
+        tables = [{"where": m.where, "old": m.old, "new": m.new, "reason": ""} for m in unlisted]
         yield Remark(
             f"For each survivor that keeps the rules, fill in the reason and paste into {path}:",
-            "\n\n".join(tables),
+            tomlkit.dumps({**({} if path.exists() else {"format": 1}), "survivor": tables}).strip(),
         )
 
 
@@ -109,9 +110,3 @@ def _key(change: Mutant | _Entry) -> tuple[str, ...]:
 def _diff(change: Mutant | _Entry) -> str:
     sides = (("-", change.old), ("+", change.new))
     return "\n".join(f"{sign} {line}" for sign, text in sides for line in text.splitlines())
-
-
-def _as_entry(mutant: Mutant) -> str:
-    fields = {"where": mutant.where, "old": mutant.old, "new": mutant.new, "reason": ""}
-    lines = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in fields.items())
-    return "\n".join(["[[survivor]]", *lines])

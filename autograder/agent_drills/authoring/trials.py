@@ -8,13 +8,7 @@ from tempfile import TemporaryDirectory
 from markdown_it import MarkdownIt
 
 from agent_drills.authoring.findings import Fault, Finding, Remark, first_failure
-from agent_drills.authoring.samples import (
-    CORE_ONLY,
-    Mistake,
-    empty_answer,
-    right_answer,
-    wrong_answer,
-)
+from agent_drills.authoring.samples import CORE_ONLY, empty_answer, right_answer, wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import Answer, answer_from_code, reference_answer
@@ -22,6 +16,7 @@ from agent_drills.grading.challenge import Challenge, Rule
 from agent_drills.grading.finding.compiler import compile_program
 from agent_drills.grading.finding.statements import Broken, Statement, parts_of
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.mistakes import Mistake
 from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.submission import Cell
 from agent_drills.packing import Receiver, pack
