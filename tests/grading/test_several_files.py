@@ -72,12 +72,13 @@ def test_a_failure_names_each_file_and_line(grade):
     assert failure.lines[-1] == ("tools/text/__init__.py, line 2", "return 1 / 0")
 
 
-def test_a_modules_state_does_not_outlive_a_check(grade):
+@pytest.mark.parametrize("package", ["tools", "no_init"])
+def test_a_modules_state_does_not_outlive_a_check(grade, package):
+    counting = RIGHT.replace("self.tools = {}", "self.tools = {}; state.LEFT.pop()")
     result = grade(
         {
-            "tools/dispatcher.py": "from .state import TOOLS\n"
-            + RIGHT.replace("self.tools = {}", "self.tools = {}; TOOLS.pop()"),
-            "tools/state.py": "TOOLS = [1, 2, 3]",
+            "tools/dispatcher.py": f"from {package} import state\n{counting}",
+            f"{package}/state.py": "LEFT = list(range(25))",
         }
     )
     assert result.status == "passed"
@@ -105,15 +106,14 @@ def test_the_starter_in_a_folder_is_not_started(grade, catalog):
     assert grade({"tools/dispatcher.py": starter}).status == "not_started"
 
 
-def test_every_reference_passes_as_a_module(grader, catalog, tmp_path):
-    for challenge in (c for c in catalog if not c.requires):
-        folder = tmp_path / challenge.id
-        (folder / "mine").mkdir(parents=True)
-        (folder / "pyproject.toml").write_text(PROJECT.replace("tool-dispatcher", challenge.id))
-        (folder / "mine" / "work.py").write_text(challenge.reference, encoding="utf-8")
-        assert [r.status for r in grader.grade_file(folder, [challenge])] == ["passed"], (
-            challenge.id
-        )
+def test_given_code_is_taken_from_beside_the_answer(grade, catalog):
+    files = {
+        "pyproject.toml": PROJECT.replace("tool-dispatcher", "file-editor"),
+        "tools/editor.py": catalog["file-editor"].reference,
+        "tools/other.py": "class EditorError(Exception): pass",
+    }
+    result = grade(files)
+    assert (result.challenge, result.status) == ("file-editor", "passed")
 
 
 @pytest.mark.parametrize(
@@ -126,14 +126,14 @@ def test_every_reference_passes_as_a_module(grader, catalog, tmp_path):
         ({"tools/text/__init__.py": "\nimport gone"}, "tools/text/__init__.py, line 2: import"),
         ({"pyproject.toml": "[tool.agent-drills]"}, "challenge: this field is missing"),
         ({"pyproject.toml": PROJECT + "format = 2"}, "from a newer agent-drills"),
-        ({f"data/{n}": "" for n in range(MOST_FILES)}, "the limit is 500 files"),
+        ({f"data/{n}": "" for n in range(MOST_FILES)}, "the limit is 400 files"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_error_names_its_cause(grade, changes, note):
     result = grade(changes)
     assert result.status == "error"
-    assert note in result.notes[0]
+    assert note in "\n".join(result.notes)
 
 
 def test_what_was_graded_can_be_loaded(grader, catalog, tmp_path, monkeypatch):

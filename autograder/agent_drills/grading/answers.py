@@ -14,7 +14,7 @@ from agent_drills.grading.finding.compiler import (
     imports_the_grader,
 )
 from agent_drills.grading.finding.dependencies import assigned_into, needed_statements
-from agent_drills.grading.finding.statements import Part, Statement, parts_of, statements_of
+from agent_drills.grading.finding.statements import Broken, Part, Statement, parts_of, statements_of
 from agent_drills.grading.finding.stubs import has_own_code, is_stub
 from agent_drills.grading.program import Program
 from agent_drills.grading.results import Location
@@ -216,11 +216,12 @@ def _find_in_modules(challenge: Challenge, submission: Submission) -> Answer:
     binders = sorted((s for s in statements if s.within == "cell"), key=lambda s: s.cell in homes)
     exported = {name: s for s in binders for name in s.binds & starter.names} | last
     supplied = needed_statements(starter.statements, starter.names.difference(exported))
+    complaints = (part.complaint for part in parts if isinstance(part, Broken))
     return replace(
         answer,
         program=compile_importer(submission, exported, supplied),
         started=not all(is_stub(statement.node) for statement in last.values()),
-        suspects=tuple(causes.misfits(starter.stubs, last)),
+        suspects=(*causes.misfits(starter.stubs, last), *complaints),
     )
 
 

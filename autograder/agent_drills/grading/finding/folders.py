@@ -16,8 +16,9 @@ from agent_drills.grading.submission import (
     read_submission,
 )
 
-MOST_FILES = 500
-LARGEST_FOLDER = 10_000_000
+MOST_FILES = 400
+LARGEST_FOLDER = 8_000_000
+"""A worker holds two copies of the files, and has limits of its own."""
 
 _CLONE_PACKAGES = {
     "solutions": "agent_drills_solutions",
