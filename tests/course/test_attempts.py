@@ -8,11 +8,9 @@ from zipfile import ZIP_BZIP2
 
 import pytest
 
-from agent_drills.course import reader
-from agent_drills.course.attempts import grade_folder
-from agent_drills.course.downloads import files
-from agent_drills.course.downloads.download import open_download
-from agent_drills.course.grades import grade_download
+from agent_drills.course.class_run import Request, run_class
+from agent_drills.course.downloads import files, unpacking
+from agent_drills.course.keeping import readings
 from support.classes import (
     DISPATCHER,
     MEMORY,
@@ -20,7 +18,10 @@ from support.classes import (
     RIGHT,
     WRONG,
     WRONG_SCORE,
+    Unheard,
     notebook,
+    sharing,
+    write_exam,
     write_folder,
     write_zip,
     zipped,
@@ -28,11 +29,13 @@ from support.classes import (
 
 
 @pytest.fixture
-def grade(grader, catalog, tmp_path):
-    def grade(members, challenges=None):
-        chosen = challenges or list(catalog)
-        with open_download(write_zip(tmp_path / "c.zip", members), chosen) as download:
-            return grade_download(grader, download, chosen, named=bool(challenges))
+def grade(grader, tmp_path, monkeypatch):
+    sharing(grader, monkeypatch)
+
+    def grade(members, challenges=(), **options):
+        download = tmp_path if members is None else write_zip(tmp_path / "c.zip", members)
+        request = Request(downloads=[download], ids=[c.id for c in challenges or ()], **options)
+        return run_class(request, Unheard()).grades
 
     return grade
 
@@ -111,12 +114,12 @@ def test_a_repository_does_not_score_by_what_came_with_it(grade):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
-def test_a_link_to_a_neighbour_is_not_followed(grader, tmp_path):
+def test_a_link_to_a_neighbour_is_not_followed(grade, tmp_path):
     write_folder(tmp_path, {"s1/a.py": RIGHT, "s2/notes.txt": ""})
     (tmp_path / "s2" / "a.py").symlink_to(tmp_path / "s1" / "a.py")
     (tmp_path / "s2" / "theirs").symlink_to(tmp_path / "s1")
     os.mkfifo(tmp_path / "s2" / "waits.ipynb")
-    [result] = grade_folder(grader, tmp_path / "s2", "s2", [DISPATCHER]).results
+    [result] = grade(None).students[1].results
     assert result.status == "error"
     assert "a.py: a link or a special file" in result.notes[0]
 
@@ -148,7 +151,7 @@ UNREADABLE = {
 @pytest.mark.parametrize("cause", UNREADABLE)
 def test_a_student_whose_files_cannot_be_read_has_a_row_with_the_cause(cause, grade):
     name, content = UNREADABLE[cause]
-    unlucky, other = grade({f"s1/{name}": content, "s2/a.py": DISPATCHER.starter}).students
+    unlucky, other = grade({f"s1/{name}": content, "s2/a.py": RIGHT}).students
     assert [(r.student, r.status) for r in unlucky.results] == [("s1", "error")]
     assert cause in unlucky.problems[0]
     assert not other.problems
@@ -157,9 +160,9 @@ def test_a_student_whose_files_cannot_be_read_has_a_row_with_the_cause(cause, gr
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
     [
-        (reader, "MOST_READ", "too many files to read"),
-        (reader, "MOST_UNPACKED", "too much to unpack"),
-        (reader, "MOST_CODE_IN_ANSWERS", "too much code"),
+        (unpacking, "MOST_READ", "too many files to read"),
+        (unpacking, "MOST_UNPACKED", "too much to unpack"),
+        (readings, "MOST_CODE_IN_ANSWERS", "too much code"),
         (files, "MOST_FILES_IN_A_STUDENTS_ZIP", "holds too many files"),
     ],
 )
@@ -207,11 +210,13 @@ def test_the_total_is_rounded_once(grade):
     assert (student.percent, student.total) == (Fraction(275, 3), 91.7)
 
 
-def test_a_challenge_that_cannot_be_checked_here_fails_nobody(grade, catalog):
-    lacking = catalog["tool-calls"].model_copy(update={"requires": ("no_such_library",)})
-    grades = grade({"s1/a.py": RIGHT, "s2/b.py": lacking.reference}, [DISPATCHER, lacking])
+def test_a_challenge_that_cannot_be_checked_here_fails_nobody(grade, tmp_path):
+    folder, answer = write_exam(tmp_path / "own")
+    manifest = (folder / "challenge.toml").read_text(encoding="utf-8")
+    write_folder(folder, {"challenge.toml": f'requires = ["no_such_library"]\n{manifest}'})
+    grades = grade({"s1/a.py": RIGHT, "s2/b.py": answer}, own_folders=[folder])
     assert grades.students[0].total == 100
-    assert "tool-calls is left out of the total" in grades.warnings[0]
+    assert "exam is left out of the total" in grades.warnings[0]
 
 
 DEMO = "def calculate(expression):\n    return eval(expression)"
@@ -245,4 +250,4 @@ def test_a_supposed_demo_of_a_challenge_that_counts_needs_a_look(grade):
 
 def test_a_bug_hunt_is_no_answer(grade):
     hunt = f"# agent-drills hunt in tool-dispatcher\n{RIGHT}"
-    assert grade({"s1.py": hunt}).left_out == {"a bug hunt": ["s1.py"]}
+    assert grade({"s1.py": hunt}).left_out == {"a hunt": ["s1.py"]}

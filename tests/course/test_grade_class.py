@@ -14,7 +14,7 @@ import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
-from agent_drills.cli import class_display, main
+from agent_drills.cli import main
 from agent_drills.errors import MachineError
 from agent_drills.grading.grader import Grader
 from support.classes import (
@@ -133,7 +133,8 @@ def test_any_student_gets_a_page_of_their_own_and_a_second_run_leaves_no_stale_o
     out = write_folder(tmp_path / "out", {"feedback/mine.html": "the instructor's"})
     for present in (students, students[:2]):
         path = write_zip(tmp_path / "c.zip", {f"{student}/a.pdf": "" for student in present})
-        assert run(path, "--out", out).exit_code == 0
+        earlier = ["--withdraw", "c.zip"] * (present != students)
+        assert run(path, "--out", out, *earlier).exit_code == 0
         pages = {page.name.casefold() for page in (out / "feedback").iterdir()}
         assert len(pages - {"mine.html", "con.html"}) == len(present)
         assert "mine.html" in pages
@@ -144,11 +145,9 @@ def test_results_inside_the_class_folder_are_no_student(tmp_path):
     assert "Found 2 students" in run(tmp_path, "--out", tmp_path / "out").stdout
 
 
-def test_without_out_the_totals_are_printed_and_a_missing_protection_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(class_display, "missing_protections", lambda: ["use the network"])
+def test_without_out_the_totals_are_printed(tmp_path):
     done = run(write_folder(tmp_path, {"s1.py": RIGHT, "s2.py": WRONG}))
     assert "100.0  s1\n   83.3  s2\n" in done.stdout
-    assert done.stderr.count("a student's code can use the network") == 1
 
 
 def test_the_roster_is_never_overwritten(tmp_path):
@@ -230,9 +229,8 @@ def test_a_regrade_names_each_grade_that_it_changes_and_no_other(tmp_path):
     assert uploaded(tmp_path / "out/upload.csv") == ["20.00", "20.00", "20.00"]
 
     write_folder(tmp_path, {"class/learner2_1003_3_a.py": WRONG})
-    assert (
-        "1003 (Learner, 2): 100 becomes 83.3 in grades.csv" in drills_in(tmp_path, command).stdout
-    )
+    said = drills_in(tmp_path, f"{command} --withdraw class").stdout
+    assert "1003 (Learner, 2): 100 becomes 83.3 in grades.csv" in said
 
 
 def test_the_machines_fault_is_nobodys_grade(tmp_path, monkeypatch):
@@ -244,7 +242,7 @@ def test_the_machines_fault_is_nobodys_grade(tmp_path, monkeypatch):
         return grade(self, answer, *arguments)
 
     monkeypatch.setattr(Grader, "grade", failing_for_one)
-    files = {f"class/learner{n - 1}_100{n}_{n}_a.py": RIGHT for n in (1, 2)}
+    files = {f"class/learner{n - 1}_100{n}_{n}_a.py": f"{RIGHT}# {n}" for n in (1, 2)}
     write_folder(tmp_path, files | {"roster.csv": canvas_roster({"1001": "", "1002": "12"})})
     done = drills_in(tmp_path, "grade --class class --out out --roster roster.csv")
     assert done.exit_code == 3

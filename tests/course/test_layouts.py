@@ -6,9 +6,11 @@ from io import BytesIO
 
 import pytest
 
-from agent_drills.course.downloads.download import open_download
+from agent_drills.course.downloads.download import as_one_class
 from agent_drills.course.downloads.files import File, open_files
 from agent_drills.course.downloads.layouts import recognise
+from agent_drills.course.downloads.reading import read_download
+from agent_drills.course.keeping.store import digest_of
 from agent_drills.errors import DrillsError
 from support.classes import NAME, notebook, write_folder, write_zip, zipped
 
@@ -154,8 +156,13 @@ LAYOUTS = {
 }
 
 
+def read(paths, catalog, pattern=None):
+    paths = dict.fromkeys(paths if isinstance(paths, list) else [paths])
+    return as_one_class(read_download(path, list(catalog), digest_of, pattern) for path in paths)
+
+
 def owners(download):
-    found = {file.path: h.student for h in download.hand_ins for file, _ in h.files}
+    found = {file.path: h.student for h in download.hand_ins for file in h.files}
     return found | {path: None for path, _ in download.left_out}
 
 
@@ -167,9 +174,9 @@ def test_each_file_goes_to_its_student(case, write, wrapper, tmp_path, catalog):
     expected = {wrapper + path: student for path, student in expected.items()}
     clutter = {"__MACOSX/._x.ipynb": "", ".DS_Store": ""}
     path = write(tmp_path / "download", dict.fromkeys(expected, "") | clutter)
-    with open_download(path, list(catalog)) as download:
-        assert download.layout == layout
-        assert owners(download) == expected | {"__MACOSX/": None, ".DS_Store": None}
+    download = read(path, catalog)
+    assert download.layout == layout
+    assert owners(download) == expected | {"__MACOSX/": None, ".DS_Store": None}
 
 
 @pytest.mark.parametrize(
@@ -185,35 +192,37 @@ def test_each_file_goes_to_its_student(case, write, wrapper, tmp_path, catalog):
     ],
 )
 def test_the_name_and_the_late_mark_are_kept(files, expected, tmp_path, catalog):
-    with open_download(write_zip(tmp_path / "c.zip", files), list(catalog)) as download:
-        assert [(h.student, h.name, h.late) for h in download.hand_ins] == [expected]
+    download = read(write_zip(tmp_path / "c.zip", files), catalog)
+    assert [(h.student, h.name, any(f.label.late for f in h.files)) for h in download.hand_ins] == [
+        expected
+    ]
 
 
 @pytest.mark.parametrize("pattern", [r"/(s\d+)/", r"(ps\d)/(?P<student>\w+)", r"s\d{3}"])
 def test_a_pattern_serves_any_other_layout(pattern, tmp_path, catalog):
     expected = {"ps1/s001/a.py": "s001", "ps2/s001/a.py": "s001", "key.py": None}
     path = write_zip(tmp_path / "c.zip", dict.fromkeys(expected, ""))
-    with open_download(path, list(catalog), pattern) as download:
-        assert owners(download) == expected
+    download = read(path, catalog, pattern)
+    assert owners(download) == expected
 
 
 def test_names_that_macos_did_not_mark_as_utf8(tmp_path, catalog):
     path = tmp_path / "c.zip"
     path.write_bytes(zipped({"Zo###.py": "", "B.py": ""}).replace(b"###", "e\u0308".encode()))
-    with open_download(path, list(catalog)) as download:
-        assert {hand_in.student for hand_in in download.hand_ins} == {"Zo\xeb", "B"}
+    download = read(path, catalog)
+    assert {hand_in.student for hand_in in download.hand_ins} == {"Zo\xeb", "B"}
 
 
 def test_a_path_cannot_lead_into_another_students_folder(tmp_path, catalog):
     files = {"a\\x.py": "", "b/x.py": "", "b/../a/y.py": "", "../z.py": "", "c/": ""}
-    with open_download(write_zip(tmp_path / "c.zip", files), list(catalog)) as download:
-        assert owners(download) == {
-            "a/x.py": "a",
-            "b/x.py": "b",
-            "c/": "c",
-            "b/../a/y.py": None,
-            "../z.py": None,
-        }
+    download = read(write_zip(tmp_path / "c.zip", files), catalog)
+    assert owners(download) == {
+        "a/x.py": "a",
+        "b/x.py": "b",
+        "c/": "c",
+        "b/../a/y.py": None,
+        "../z.py": None,
+    }
 
 
 @pytest.mark.parametrize(
@@ -229,9 +238,8 @@ def test_a_path_cannot_lead_into_another_students_folder(tmp_path, catalog):
 )
 def test_a_download_that_cannot_be_used(content, pattern, complaint, tmp_path, catalog):
     (tmp_path / "c.zip").write_bytes(content)
-    download = open_download(tmp_path / "c.zip", list(catalog), pattern)
-    with pytest.raises(DrillsError, match=complaint), download:
-        pass
+    with pytest.raises(DrillsError, match=complaint):
+        read(tmp_path / "c.zip", catalog, pattern)
 
 
 CANVAS_FILES = {"one_1001_7_a.py": "", "two_1002_8_a.py": ""}
@@ -246,15 +254,14 @@ SEVERAL_DOWNLOADS = {
 
 @pytest.mark.parametrize("case", SEVERAL_DOWNLOADS)
 def test_a_folder_of_downloads_is_no_class(case, tmp_path, catalog):
-    download = open_download(write_folder(tmp_path, SEVERAL_DOWNLOADS[case]), list(catalog))
-    with pytest.raises(DrillsError, match="whole downloads, not students"), download:
-        pass
+    with pytest.raises(DrillsError, match="whole downloads, not students"):
+        read(write_folder(tmp_path, SEVERAL_DOWNLOADS[case]), catalog)
 
 
 def test_a_draft_and_a_final_version_are_one_students(tmp_path, catalog):
     files = {f"s{n}/{version}/{NAME}": "" for n in (1, 2) for version in ("draft", "final")}
-    with open_download(write_folder(tmp_path, files), list(catalog)) as download:
-        assert [hand_in.student for hand_in in download.hand_ins] == ["s1", "s2"]
+    download = read(write_folder(tmp_path, files), catalog)
+    assert [hand_in.student for hand_in in download.hand_ins] == ["s1", "s2"]
 
 
 def test_two_moodle_assignments_are_not_one_class(tmp_path, catalog):
@@ -262,30 +269,28 @@ def test_two_moodle_assignments_are_not_one_class(tmp_path, catalog):
         write_zip(tmp_path / f"{n}.zip", {f"One_{n}_assignsubmission_file/a.py": ""})
         for n in (1, 2)
     ]
-    download = open_download(paths, list(catalog))
-    with pytest.raises(DrillsError, match="one assignment at a time"), download:
-        pass
+    with pytest.raises(DrillsError, match="one assignment at a time"):
+        read(paths, catalog)
 
 
 def test_one_student_cannot_make_a_class_look_like_a_folder_of_downloads(tmp_path, catalog):
     files = {"a.zip": zipped(CANVAS_FILES), "b.py": "", "c.py": ""}
-    with open_download(write_folder(tmp_path, files), list(catalog)) as download:
-        assert len(download.hand_ins) == 3
+    download = read(write_folder(tmp_path, files), catalog)
+    assert len(download.hand_ins) == 3
 
 
 def test_several_downloads_are_one_class_unless_their_sites_differ(tmp_path, catalog):
     canvas = write_zip(tmp_path / "a.zip", CANVAS_FILES)
     by_email = write_folder(tmp_path / "late", {"1002/b.py": "", "1003/b.py": ""})
-    with open_download([canvas, by_email, canvas], list(catalog)) as download:
-        assert {h.student: len(h.files) for h in download.hand_ins} == {
-            "1001": 1,
-            "1002": 2,
-            "1003": 1,
-        }
+    download = read([canvas, by_email, canvas], catalog)
+    assert {h.student: len(h.files) for h in download.hand_ins} == {
+        "1001": 1,
+        "1002": 2,
+        "1003": 1,
+    }
     moodle = write_zip(tmp_path / "b.zip", {"Two_1001_assignsubmission_file/a.py": ""})
-    download = open_download([canvas, moodle], list(catalog))
-    with pytest.raises(DrillsError, match="one site at a time"), download:
-        pass
+    with pytest.raises(DrillsError, match="one site at a time"):
+        read([canvas, moodle], catalog)
 
 
 def labels_in(files, name="c"):

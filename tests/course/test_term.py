@@ -39,6 +39,7 @@ weight = 3
 [assignments.week3]
 challenges = { tool-calls = 10 }
 """
+OTHERS = "{ tool-dispatcher = 6, tool-calls = 4 }"
 HEADER = "student,assignment,points,extension_days,group,reason\n"
 ADJUSTMENTS = f"{HEADER}extended,week1,,2,,Ill\nset,week1,15,,,Oral exam\nnobody,week1,1,,,\n"
 ON_TIME, LATE = "2027-01-15 23:58:00.5 UTC", "2027-01-17 00:00:00 UTC"
@@ -94,20 +95,13 @@ def test_points_with_bonus_lateness_and_override(graded):
 def test_feedback_accounts_for_the_points(graded):
     assert (
         "From the challenges 20 Bonus for stretch rules +2 Late by 2 days -4.4 "
-        "Override by your instructor: Oral exam 15 Points 15 of 20"
+        "Override by your instructor 15 Points 15 of 20"
     ) in text_of(graded[0] / "results/week1/feedback/set.html")
 
 
 def test_feedback_gives_each_challenges_points(graded):
     page = text_of(graded[0] / "results/week1/feedback/wrong.html")
     assert "83.3 10 of 12" in page and "100 8 of 8" in page
-
-
-def test_grading_only_the_late_work_warns_of_the_rest(term):
-    warning = "lacks the work of 5 students"
-    write_folder(term, {"late/new.py": WRONG})
-    assert "lacks" not in drills_in(term, "grade --class two --assignment week2").stderr
-    assert warning in drills_in(term, "grade --class late --assignment week2").stderr
 
 
 def test_a_steep_drop_is_told_in_percentages(term):
@@ -145,17 +139,13 @@ def test_the_term_follows_adjustments_made_since_grading(term):
     assert (totals["set"], totals["new"]) == ("75", "87.5")
 
 
-@pytest.mark.parametrize(
-    ("file", "old", "new", "complaint"),
-    [
-        ("course.toml", "tool-dispatcher = 10", "tool-calls = 10", "Grade it again"),
-        ("results/week2/standings.json", '"format": 1', '"format": 2', "newer agent-drills"),
-        ("results/week2/standings.json", '"shares"', '"x"', "is damaged"),
-    ],
-)
-def test_results_that_no_longer_fit_are_refused(file, old, new, complaint, term):
-    write_folder(term, {file: (term / file).read_text(encoding="utf-8").replace(old, new)})
-    assert complaint in drills_in(term, "course term").stderr
+def test_after_a_change_of_challenges_the_kept_work_is_graded_again(term):
+    write_folder(term, {"course.toml": COURSE.replace("{ tool-dispatcher = 10 }", OTHERS)})
+    shutil.rmtree(term / "two")
+    assert "Grade it again" in drills_in(term, "course term").stderr
+    drills_in(term, "grade --assignment week2")
+    drills_in(term, "course term")
+    assert column(term / "results/term.csv", "week2")["best"] == "6"
 
 
 def test_canvas_has_no_times_and_its_groups_are_in_the_adjustments(tmp_path):

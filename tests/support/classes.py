@@ -3,14 +3,16 @@
 import csv
 import io
 import json
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from click.testing import CliRunner
 
 from agent_drills.authoring.drafting import draft_challenge
 from agent_drills.cli import main
+from agent_drills.course import class_run
 from agent_drills.grading.challenge import load_catalog
+from agent_drills.grading.grader import Grader
 
 DISPATCHER = load_catalog()["tool-dispatcher"]
 NAME = f"{DISPATCHER.stem}.ipynb"
@@ -51,6 +53,27 @@ def drills_in(folder, command):
     """Runs a `drills` command in this process, which is quicker than starting one."""
     with chdir(folder):
         return CliRunner().invoke(main, command.split(), catch_exceptions=False)
+
+
+def sharing(grader, monkeypatch):
+    """Runs of a class use this grader, which is warm, unless they want other settings."""
+
+    def grader_for(timeout, stretch):
+        is_alike = (timeout, stretch) == (grader.timeout, grader.stretch)
+        return nullcontext(grader) if is_alike else Grader(timeout, stretch)
+
+    monkeypatch.setattr(class_run, "Grader", grader_for)
+
+
+class Unheard:
+    def say(self, text):
+        pass
+
+    def waiting(self):
+        pass
+
+    def progress(self, total):
+        return nullcontext(lambda: None)
 
 
 def canvas_roster(grades, points="20.00"):

@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +10,11 @@ from types import FrameType
 
 import click
 
-from agent_drills.basics.text import count, one_line, printable
+from agent_drills.basics.text import count, cut, one_line, printable
 from agent_drills.grading.challenge import Catalog
 from agent_drills.grading.results import Ungraded
-from agent_drills.grading.running.confinement import missing_protections
 
+_LONGEST_LINE = 1000
 _STOPS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
@@ -30,12 +29,13 @@ class Display:
         click.secho(f"Warning: {one_line(text)}", fg="yellow", err=True)
 
     def listing(self, heading: str, lines: Sequence[str], most: int | None = None) -> None:
-        """With `most`, the rest are left to the class's page."""
+        """With `most`, the rest are only counted."""
         if not lines:
             return
         shown = [f"  {printable(line.rstrip().replace(chr(10), ' '))}" for line in lines[:most]]
+        shown = [cut(line, _LONGEST_LINE) for line in shown]
         if len(shown) < len(lines):
-            shown.append(f"  and {len(lines) - len(shown):,} more, which index.html lists")
+            shown.append(f"  and {len(lines) - len(shown):,} more")
         self.say(f"\n{heading}:", bold=True)
         self.say("\n".join(shown))
 
@@ -49,17 +49,15 @@ class Display:
             message = f"Error: {count(number, 'answer')} could not be graded. {one_line(cause)}"
             click.secho(message, fg="red", err=True)
         if ungraded:
-            advice = "Those students' grades are left as they were. Mend the cause, and run again."
+            advice = "Those students have no grade yet. Mend the cause, and run again."
             click.echo(advice, err=True)
 
-    def missing_protections(self) -> None:
-        if missing := missing_protections():
-            self.warn(f"on this system, a student's code can {'; '.join(missing)}.")
+    def waiting(self) -> None:
+        click.echo("Waiting for another run that is using these results.", err=True)
 
     @contextmanager
     def progress(self, total: int) -> Iterator[Callable[[], None]]:
-        """Gives the function to call, from any thread, when one more has been graded."""
-        lock = threading.Lock()
+        """Gives the function to call when one more has been graded."""
         with click.progressbar(
             length=total,
             label="Grading",
@@ -69,17 +67,7 @@ class Display:
             file=sys.stderr,
             hidden=not sys.stderr.isatty(),
         ) as bar:
-
-            def advance() -> None:
-                with lock:
-                    bar.update(1)
-
-            try:
-                yield advance
-            finally:
-                bar.hidden = bar.hidden or not bar.finished  # Threads may still advance it.
-                if bar.hidden and sys.stderr.isatty():
-                    click.echo("\033[?25h", err=True)  # The bar hid the cursor.
+            yield lambda: bar.update(1)
 
 
 @contextmanager

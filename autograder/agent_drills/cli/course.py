@@ -10,7 +10,12 @@ import click
 
 from agent_drills.basics.text import count
 from agent_drills.cli import options
-from agent_drills.cli.class_options import COURSE_FILE, course_option, publish_option
+from agent_drills.cli.class_options import (
+    COURSE_FILE,
+    course_option,
+    publish_option,
+    unconfined_option,
+)
 from agent_drills.cli.grade import NOT_GRADED
 from agent_drills.errors import DrillsError
 
@@ -52,7 +57,11 @@ def handout(
     """Write one assignment's notebooks, which reveal no reference."""
     from agent_drills.cli.class_display import Display
     from agent_drills.course.course_file import read_course
-    from agent_drills.course.student_copies import PRIVATE_FOLDER, copy_for_students
+    from agent_drills.course.student_copies import (
+        PRIVATE_FOLDER,
+        copy_for_students,
+        outdated_copies,
+    )
     from agent_drills.workspace.scaffold import write_notebooks
 
     display = Display()
@@ -67,10 +76,11 @@ def handout(
         raise DrillsError(
             f"{out} holds {other.id}, which is not in {assignment}. Use a new folder."
         )
+    outdated = outdated_copies(challenges, out)
     changes = write_notebooks(out, copy_for_students(challenges, out), course=True, install=install)
     for path, reason in changes.left_alone:
         display.warn(f"{path} is left as it is. {reason}")
-    _warn_about_copies(display, challenges, out)
+    _tell_of_copies(display, outdated, out)
     display.say(f"{out} holds {assignment}: {', '.join(c.id for c in challenges)}.")
     display.say("Give students the whole folder. They open it with `drills lab FOLDER`.")
     if install and (own := [c.id for c in challenges if not c.is_bundled]):
@@ -84,14 +94,15 @@ def handout(
 @course_option
 def term(course_file: Path | None) -> None:
     """Sum up the assignments that have been graded."""
-    from agent_drills.cli.class_display import Display
+    from agent_drills.cli.class_display import Display, stopping_cleanly
     from agent_drills.course.course_file import read_course
     from agent_drills.course.reports.outputs import write_term
     from agent_drills.course.term import read_term
 
     display = Display()
-    so_far = read_term(read_course(course_file or COURSE_FILE))
-    write_term(so_far)
+    with stopping_cleanly():
+        so_far = read_term(read_course(course_file or COURSE_FILE), display.waiting)
+        about_edits = write_term(so_far, display.waiting)
     people = {f"{r.person.id} {r.person.name}".strip(): r for r in so_far.records}
     behind = [f"{who}: {' '.join(r.behind)}" for who, r in people.items() if r.behind]
     display.listing("Falling behind", behind)
@@ -106,7 +117,7 @@ def term(course_file: Path | None) -> None:
     display.say(f"\n{count(len(so_far.records), 'student')}, over: {over}.", bold=True)
     results = so_far.course.results
     display.say(f"The totals are in {results / 'term.csv'}. Open {results / 'term.html'} first.")
-    for warning in so_far.warnings:
+    for warning in (*so_far.warnings, *about_edits):
         display.warn(warning)
 
 
@@ -130,18 +141,22 @@ def init(
 
     from agent_drills.cli.class_display import Display
     from agent_drills.course.nbgrader_course.source import write_course
+    from agent_drills.course.student_copies import outdated_copies
     from agent_drills.grading.challenge import load_catalog
 
     display = Display()
     catalog = load_catalog(own_folders)
     challenges = catalog.select(ids, tracks)
     display.notes(catalog)
+    source = folder / "source" / assignment
+    outdated = outdated_copies(challenges, source)
     written = write_course(folder, assignment, challenges)
-    display.say(f"Wrote {count(len(written), 'notebook')} in {folder / 'source' / assignment}.")
+    display.say(f"Wrote {count(len(written), 'notebook')} in {source}.")
     if kept := len(challenges) - len(written):
-        display.say(f"Kept {count(kept, 'notebook')} that it had already.")
-    display.say(f"Next, in {folder}: nbgrader generate_assignment {shlex.quote(assignment)}")
-    _warn_about_copies(display, challenges, folder / "source" / assignment)
+        display.say(f"Kept {count(kept, 'notebook')} that it had already, with your edits.")
+    _tell_of_copies(display, outdated, source)
+    command = f"nbgrader generate_assignment {shlex.quote(assignment)}{' --force' * bool(kept)}"
+    display.say(f"Next, in {folder}: {command}")
     for challenge in challenges:
         if advice := challenge.install_advice:
             display.warn(f"{challenge.id}: {advice}")
@@ -160,6 +175,7 @@ def init(
 @options.jobs_option
 @options.timeout_option
 @publish_option
+@unconfined_option
 def autograde(
     folder: Path,
     names: tuple[str, ...],
@@ -167,12 +183,14 @@ def autograde(
     jobs: int | None,
     timeout: float,
     publish_hidden: bool,
+    unconfined: bool,
 ) -> None:
     """Grade submitted/, in place of `nbgrader autograde`.
 
     Writes the gradebook and autograded/. Manual grades and comments are kept.
     """
     from agent_drills.cli.class_display import Display, stopping_cleanly
+    from agent_drills.course.safety import refuse_an_unconfined_machine
     from agent_drills.grading.grader import Grader
     from agent_drills.views.text import render_totals
 
@@ -185,7 +203,8 @@ def autograde(
 
         with open_course(folder) as opened:
             assignments = opened.assignments(names, resolved)
-            display.missing_protections()
+            if not unconfined:
+                refuse_an_unconfined_machine(grader)
             for assignment in assignments:
                 display.notes(assignment.catalog)
                 with display.progress(len(assignment.submitted)) as advance:
@@ -247,12 +266,16 @@ def gradescope(
     click.echo(f"Upload it to a programming assignment that is worth {points:g} points.")
 
 
-def _warn_about_copies(display: Display, challenges: Sequence[Challenge], folder: Path) -> None:
+def _tell_of_copies(display: Display, were_outdated: Sequence[Challenge], folder: Path) -> None:
     from agent_drills.course.student_copies import PRIVATE_FOLDER, outdated_copies
 
-    for challenge in outdated_copies(challenges, folder):
+    kept = outdated_copies(were_outdated, folder)
+    for challenge in were_outdated:
+        if challenge not in kept:
+            display.say(f"Renewed the students' copy of {challenge.id}.")
+            continue
         display.warn(
-            f"{challenge.id} has changed since it was handed out. The students' copy is kept, in "
-            f"case the change is secret. To hand out the new one, delete "
+            f"The students' copy of {challenge.id} differs from {challenge.folder}, and is kept, "
+            "since it may have been edited. To replace it, delete "
             f"{folder / PRIVATE_FOLDER / challenge.folder.name} and run this again."
         )

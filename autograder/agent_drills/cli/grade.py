@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import click
 
 from agent_drills.basics.files import prepare_to_write, replacing
 from agent_drills.basics.text import printable
 from agent_drills.cli import options
-from agent_drills.cli.class_options import ClassOptions, class_options
+from agent_drills.cli.class_options import class_options, given_options
 
 if TYPE_CHECKING:
     from agent_drills.grading.results import Result, Ungraded
@@ -53,7 +53,7 @@ def grade(
     junit_file: Path | None,
     jobs: int | None,
     timeout: float,
-    for_class: ClassOptions | None,
+    for_class: dict[str, Any],
 ) -> None:
     """Grade notebooks, Python files, folders of them, or a class.
 
@@ -72,17 +72,19 @@ def grade(
         if report != _STANDARD_OUTPUT:
             prepare_to_write(report)
 
+    quiet = _STANDARD_OUTPUT in (json_file, junit_file)  # Standard output is the report's alone.
+    if for_class:
+        from agent_drills.cli.grade_class import grade_class
+        from agent_drills.course.class_run import Request
+
+        for_class |= given_options("ids", "tracks", "own_folders", "stretch", "timeout", "jobs")
+        grades = grade_class(Request(**for_class), quiet)
+        _write_files(grades.results, json_file, junit_file, grades.stretch, **grades.report_keys)
+        raise SystemExit(NOT_GRADED if grades.ungraded else 0)
+
     from agent_drills.grading.grader import Grader
 
-    quiet = _STANDARD_OUTPUT in (json_file, junit_file)  # Standard output is the report's alone.
     with Grader(timeout, stretch) as grader:
-        if for_class:
-            from agent_drills.cli.grade_class import grade_class
-
-            grades = grade_class(grader, for_class, ids, tracks, own_folders, jobs, quiet)
-            _write_files(grades.results, json_file, junit_file, stretch, **grades.report_keys)
-            raise SystemExit(NOT_GRADED if grades.ungraded else 0)
-
         from agent_drills.workspace.grading_run import grade_work
 
         run = grade_work(

@@ -15,7 +15,7 @@ from agent_drills.course.rounding import exact
 from agent_drills.errors import DrillsError
 
 FILE_NAME = "adjustments.csv"
-COLUMNS = ("student", "assignment", "points", "extension_days", "group", "reason")
+COLUMNS = ("student", "assignment", "points", "extension_days", "group", "reason", "comment")
 LONGEST_EXTENSION = 3650
 _EXCUSED = "ex"
 
@@ -29,6 +29,9 @@ class Adjustment:
     extension_days: Fraction | None = None
     group: str = ""
     reason: str = ""
+    """For the instructor alone."""
+    comment: str = ""
+    """For the student."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,10 @@ class Adjustments:
                         f"{row.student or row.adjustment.group} different {column}. Keep one."
                     )
                 values |= fields
-        reason = " ".join(dict.fromkeys(filter(None, (row.adjustment.reason for row in rows))))
-        return Adjustment(**values, reason=reason)  # type: ignore[arg-type]
+        for column in ("reason", "comment"):
+            texts = (getattr(row.adjustment, column) for row in rows)
+            values[column] = " ".join(dict.fromkeys(filter(None, texts)))
+        return Adjustment(**values)  # type: ignore[arg-type]
 
 
 def _settings(adjustment: Adjustment) -> dict[str, dict[str, object]]:
@@ -177,7 +182,7 @@ def _columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
             lacking = [column for column in COLUMNS if column not in headers]
             if header not in COLUMNS and (close := get_close_matches(header, lacking, 1)):
                 raise DrillsError(f"{sheet.path}: is the column {header!r} meant as {close[0]}?")
-        if {"points", "extension_days", "group"}.intersection(headers):
+        if {"points", "extension_days", "group", "comment"}.intersection(headers):
             return number, {header: n for n, header in enumerate(headers) if header in COLUMNS}
     raise DrillsError(f"{sheet.path} needs this header: {','.join(COLUMNS)}")
 
@@ -199,5 +204,6 @@ def _row(sheet: Sheet, number: int, columns: dict[str, int]) -> Row | None:
     points, days = None if excused else amount("points"), amount("extension_days")
     if days and days > LONGEST_EXTENSION:
         raise DrillsError(f"{where}: an extension can be {LONGEST_EXTENSION:,} days at most.")
-    adjustment = Adjustment(points, excused, days, tidy_id(cells["group"]), cells["reason"])
+    group = tidy_id(cells["group"])
+    adjustment = Adjustment(points, excused, days, group, cells["reason"], cells["comment"])
     return Row(number + 1, cells["student"], cells["assignment"], adjustment)

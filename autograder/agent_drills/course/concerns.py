@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agent_drills.course.attempts import Work
+from agent_drills.course.attempts import Choice, Work
+from agent_drills.course.downloads.files import File
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.results import Result
 
@@ -26,42 +27,54 @@ def concerns_about(work: Work, challenges: Sequence[Challenge]) -> Iterator[Conc
         yield _concern(None, f"{ungraded.challenge} is not graded: {ungraded.cause}")
     for result in work.unreadable:
         yield _concern(None, f"{_file_name(result.source)}: {' '.join(result.notes)}")
-    for answer, result in work.graded:
-        choice = work.choices[answer.challenge.id]
-        where = f"{result.challenge}, in {_file_name(result.source)}"
-        notes = [*_stoppage(result), *(note for note in result.notes if note not in choice.notes)]
-        if result.status == "passed":  # Only a note on the code itself, such as what it imports.
-            notes = list(answer.notes)
-        if notes and not answer.challenge.install_advice:
-            yield _concern(result.challenge, f"{where}: {' '.join(notes)}")
-        if choice.rivals > _MOST_RIVALS:
-            text = f"the best of {choice.rivals} different answers. Are they all this student's?"
-            yield _concern(result.challenge, f"{where}: {text}")
-    scores = {result.challenge: result.score for _, result in work.graded}
-    for demo in (demo for demo in work.demos if demo.score > scores.get(demo.challenge, 0)):
-        yield _concern(
-            demo.challenge,
-            f"{demo.challenge}, in {_file_name(demo.source)}: code that scores {demo.score:g} was "
-            "taken for a demo. To count it, name the challenges with --challenge.",
-        )
+    for challenge, choice in work.choices.items():
+        where = f"{challenge}, in {_file_name(choice.result.source)}"
+        for text in _about_an_answer(choice):
+            yield _concern(challenge, f"{where}: {text}")
+    scores = {challenge: choice.result.score for challenge, choice in work.choices.items()}
+    for demo in filter(None, (attempt.result for attempt in work.files.demos)):
+        if demo.score > scores.get(demo.challenge or "", 0):
+            yield _concern(
+                demo.challenge,
+                f"{demo.challenge}, in {_file_name(demo.source)}: code that scores {demo.score:g} "
+                "was taken for a demo. To count it, name the challenges with --challenge.",
+            )
+    attempts = (attempt for some in work.files.attempts.values() for attempt in some)
+    if work.choices and not (work.started or any(attempt.found.started for attempt in attempts)):
+        yield _concern(None, "Only untouched starters were handed in. Was the work saved?")
     yield from lost_to_a_file(work, challenges)
 
 
 def lost_to_a_file(work: Work, challenges: Sequence[Challenge]) -> Iterator[Concern]:
     """A challenge has no answer, while a file that gave none may have been meant as one."""
-    if not work.graded:  # The result that says so names the files.
+    if not work.choices:  # The result that says so names the files.
         return
-    unused = [(file, why) for file, why in work.unused if not _PART_OF_A_HANDOUT.search(file.path)]
-    started = {result.challenge: result.status != "not_started" for _, result in work.graded}
-    started |= {ungraded.challenge: True for ungraded in work.ungraded}
-    for challenge in (c for c in challenges if unused and not started.get(c.id)):
+    unused = [file for file in work.files.unused if not _PART_OF_A_HANDOUT.search(file.path)]
+    answered = {choice.result.challenge for choice in work.started}
+    answered |= {*work.too_late, *(ungraded.challenge for ungraded in work.ungraded)}
+    for challenge in (c for c in challenges if c.id not in answered):
         # An untouched starter means that a whole folder was handed in, with much else in it.
-        suspects = [(f, why) for f, why in unused if f.is_document or challenge.id not in started]
-        named = [f"{_file_name(file.path)} ({why})" for file, why in suspects[:_MOST_FILES_NAMED]]
+        suspects = [
+            f for f in unused if File(f.path).is_document or challenge.id not in work.choices
+        ]
+        named = [f"{_file_name(path)} ({why})" for path, why in suspects[:_MOST_FILES_NAMED]]
         if named:
             more = f", and {len(suspects) - len(named)} more" * (len(suspects) > len(named))
             text = f"{challenge.id} has no answer. Is it in {', or '.join(named)}{more}?"
             yield _concern(challenge.id, text)
+
+
+def _about_an_answer(choice: Choice) -> Iterator[str]:
+    result = choice.result
+    notes = [*_stoppage(result), *(note for note in result.notes if note not in choice.notes)]
+    if result.status == "passed":  # Only a note on the code itself, such as what it imports.
+        notes = list(choice.attempt.found.notes)
+    if notes:
+        yield " ".join(notes)
+    # Whoever hands in again and again is in several downloads, which is no cause for doubt.
+    beside_it = {a.found.code for a in choice.rivals if a.download == choice.attempt.download}
+    if len(beside_it) > _MOST_RIVALS:
+        yield f"the best of {len(beside_it)} different answers. Are they all this student's?"
 
 
 def _stoppage(result: Result) -> list[str]:

@@ -16,6 +16,7 @@ from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Catalog, Challenge, load_catalog
 
 ASSIGNMENT_NAME = re.compile(r"\w[\w .-]{0,99}")
+FILE_NAME = "course.toml"
 TERM_FILES = ("term.csv", "term.html")
 
 Points = Annotated[float, Field(ge=0, le=1_000_000, strict=True)]

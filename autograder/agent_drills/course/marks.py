@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 from math import ceil
+from pathlib import Path
 
 from agent_drills.basics.text import count
 from agent_drills.course.adjustments import Adjustment, Adjustments
 from agent_drills.course.course_file import Assignment, Course
+from agent_drills.course.downloads.times import read_time
 from agent_drills.course.people import Person
 from agent_drills.course.rounding import exact, shown
 
@@ -35,7 +37,7 @@ class Mark:
     earned: Fraction
     bonus: Fraction
     days_late: int | None
-    """None if there is no due date, or no time of handing in."""
+    """None if there is no due date, or a time is not known."""
     penalty: Fraction
     adjustment: Adjustment
     excused: bool
@@ -46,6 +48,11 @@ class Mark:
     def is_decided(self) -> bool:
         """The instructor has set the points, or excused the student."""
         return self.excused or self.adjustment.points is not None
+
+    @property
+    def after_penalty(self) -> Fraction:
+        """What the work is worth, whatever the instructor has decided."""
+        return self.earned + self.bonus - self.penalty
 
     @property
     def percent(self) -> Fraction | None:
@@ -64,8 +71,7 @@ class Mark:
         if self.days_late:
             lines.append((f"Late by {count(self.days_late, 'day')}", shown(-self.penalty)))
         if adjustment.points is not None:
-            because = f": {adjustment.reason}" if adjustment.reason else ""
-            lines.append((f"Override by your instructor{because}", shown(adjustment.points)))
+            lines.append(("Override by your instructor", shown(adjustment.points)))
         return [*lines, ("Points", f"{shown(self.points)} of {worth}")]
 
 
@@ -81,10 +87,22 @@ class Scheme:
     def assignment(self) -> Assignment:
         return self.course.assignment(self.name)
 
+    @property
+    def folder(self) -> Path:
+        """Where the term looks for its results."""
+        return self.course.results / self.name
+
+    def is_in(self, out: Path) -> bool:
+        return out.resolve() == self.folder.resolve()
+
     def adjusted(self, people: Sequence[Person]) -> tuple[dict[str, Adjustment], list[str]]:
-        """Each person's adjustment by their id, and a warning for each row that may be a slip."""
+        """Each person's adjustment by their id, and a warning for each row that may be a slip.
+
+        A row for the whole term may be about someone who joined later. The term checks those.
+        """
         adjusted, unmatched = self.adjustments.matched(people)
-        warnings = [*self.adjustments.warnings, *map(self.adjustments.complaint, unmatched)]
+        slips = [self.adjustments.complaint(row) for row in unmatched if row.assignment]
+        warnings = [*self.adjustments.warnings, *slips]
         most = self.assignment.worth + exact(self.assignment.stretch_bonus)
         warnings += (
             f"{self.adjustments.path} gives {student} {shown(adjustment.points)} points for "
@@ -99,7 +117,7 @@ class Scheme:
         worth = assignment.challenges.items()
         earned = sum((exact(points) * standing.shares[c] for c, points in worth), Fraction())
         bonus = exact(assignment.stretch_bonus) * standing.stretch_share
-        days = self._days_late(standing.time, adjustment.extension_days or Fraction())
+        days = self.days_late(standing.time, standing.person, adjustment)
         lost = min(exact(assignment.late_percent_per_day) * (days or 0) / 100, Fraction(1))
         penalty = (earned + bonus) * lost
         points = adjustment.points
@@ -114,8 +132,19 @@ class Scheme:
         zone = self.course.zone or (due.tzinfo if due else None)
         return time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
 
-    def _days_late(self, time: datetime | None, extension: Fraction) -> int | None:
+    def days_late(
+        self, time: datetime | None, person: Person, adjustment: Adjustment
+    ) -> int | None:
+        """By the later of two due dates: ours with its extension, and the site's for them."""
         if time is None or self.assignment.due is None:
             return None
-        late = self.on_the_course_clock(time) - self.on_the_course_clock(self.assignment.due)
-        return max(ceil(Fraction(late // timedelta(seconds=1), 24 * 3600) - extension), 0)
+        days = self._days_after(self.assignment.due, time) - (adjustment.extension_days or 0)
+        if days > 0 and person.due:
+            if (own_due := read_time(person.due)) is None:
+                return None
+            days = min(days, self._days_after(own_due, time))
+        return max(ceil(days), 0)
+
+    def _days_after(self, due: datetime, time: datetime) -> Fraction:
+        late = self.on_the_course_clock(time) - self.on_the_course_clock(due)
+        return Fraction(late // timedelta(seconds=1), 24 * 3600)

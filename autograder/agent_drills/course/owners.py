@@ -10,7 +10,6 @@ from agent_drills.course.downloads.download import Download, HandIn
 from agent_drills.course.downloads.roster import Roster, read_roster
 from agent_drills.course.downloads.sites import CANVAS, CANVAS_QUIZ, MOODLE
 from agent_drills.course.downloads.spreadsheet import Sheet, loose_id, tidy_id
-from agent_drills.course.downloads.times import read_time
 from agent_drills.course.people import Person, are_strangers, name_key, name_words
 
 
@@ -38,18 +37,12 @@ def teams_of(
     download: Download,
     roster: Roster | None = None,
     adjustments: Adjustments | None = None,
-    with_times: bool = False,
 ) -> list[Team]:
-    """Everyone in the download or on the roster is in exactly one team.
-
-    `with_times` gives the files the roster's times, which are slow to read.
-    """
+    """Everyone in the download or on the roster is in exactly one team."""
     if roster:
         teams = _by_the_roster(download, roster)
     else:
         teams = [Team([Person(h.student, h.name)], h) for h in download.hand_ins]
-    if with_times:
-        teams = list(map(_with_the_rosters_time, teams))
     if adjustments:
         teams = _grouped(teams, adjustments, add_members=roster is None)
     return _with_absentees_in_doubt(teams, download) if roster else teams
@@ -118,15 +111,6 @@ def _unowned(hand_in: HandIn, people: Mapping[str, Person], doubt: str) -> Team:
     prefixes = {} if hand_in.student in people else hand_in.reply_prefixes
     hand_in = replace(hand_in, student=student, reply_prefixes=prefixes)
     return Team([Person(student, hand_in.name)], hand_in, doubt)
-
-
-def _with_the_rosters_time(team: Team) -> Team:
-    """Moodle's time goes with the files, so that it still holds when a group pools them."""
-    times = (read_time(person.handed_in) for person in team.members)
-    if not (team.hand_in and (time := next(filter(None, times), None))):
-        return team
-    of_files = {file.path: time for file, _ in team.hand_in.files} | team.hand_in.times
-    return replace(team, hand_in=replace(team.hand_in, times=of_files))
 
 
 def _grouped(teams: list[Team], adjustments: Adjustments, add_members: bool) -> list[Team]:

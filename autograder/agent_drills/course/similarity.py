@@ -7,6 +7,7 @@ left out, and a pair must also share traits that few others in the class have.
 
 import ast
 import builtins
+import marshal
 import warnings
 import zlib
 from array import array
@@ -14,8 +15,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from hashlib import blake2b
 from itertools import chain
 from textwrap import dedent
+from typing import Any
 
 from agent_drills.grading.answers import Answer, answer_from_code, reference_answer
 from agent_drills.grading.challenge import Challenge
@@ -41,6 +44,14 @@ class Sketch:
 
     traits: "array[int]"
     packed_code: bytes
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Sketch":
+        end = 4 + 8 * int.from_bytes(data[:4])
+        return cls(array("q", data[4:end]), data[end:])
+
+    def to_bytes(self) -> bytes:
+        return len(self.traits).to_bytes(4) + self.traits.tobytes() + self.packed_code
 
     @property
     def code(self) -> str:
@@ -147,16 +158,22 @@ def _traits(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, ast.AST]]:
         if is_docstring or isinstance(node, ast.Import | ast.ImportFrom | ast.Pass):
             continue
         shape, messages, inner = _shape(node)
-        own = hash(shape)
+        own = _trait(shape)
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             own = 0  # A signature is given, or is nothing but names.
         elif len(shape) >= _SHORTEST_SHAPE:
             yield own, node
         if own and around:
-            yield hash((around, own)), node
+            yield _trait((around, own)), node
         for message in messages:
-            yield hash(message), node
+            yield _trait(message), node
         pending += [(child, own) for child in inner]
+
+
+def _trait(value: Any) -> int:
+    """Unlike `hash`, it is the same in every run, so that a sketch can be stored."""
+    plain = marshal.dumps(value, 2)  # Later versions also record which objects are shared.
+    return int.from_bytes(blake2b(plain, digest_size=8).digest(), signed=True)
 
 
 def _shape(statement: ast.AST) -> tuple[tuple[object, ...], list[str], list[ast.AST]]:

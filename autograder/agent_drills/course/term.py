@@ -1,14 +1,18 @@
 """The term so far: each student's marks in the graded assignments, and who is falling behind."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from agent_drills.course import standings
-from agent_drills.course.adjustments import Adjustment, read_adjustments
+from agent_drills.course.adjustments import Adjustment, Adjustments, read_adjustments
 from agent_drills.course.course_file import Course
+from agent_drills.course.downloads.sites import MOODLE
 from agent_drills.course.downloads.spreadsheet import loose_id
+from agent_drills.course.grades import standings_of
+from agent_drills.course.keeping import standings, store
+from agent_drills.course.keeping.folder import open_folder
+from agent_drills.course.keeping.holdings import holdings_of
 from agent_drills.course.marks import Mark, Scheme, Standing
 from agent_drills.course.people import Person, in_natural_order, name_words
 from agent_drills.course.rounding import exact, shown
@@ -97,6 +101,8 @@ class Term:
     """Those that have been graded, in the order of the course file."""
     records: list[Record]
     warnings: list[str]
+    rows_for_nobody: list[str]
+    """Those of the warnings that no single assignment can give."""
 
 
 @dataclass
@@ -105,19 +111,17 @@ class _Learner:
     standings: dict[str, Standing] = field(default_factory=dict)
 
 
-def read_term(course: Course) -> Term:
+def read_term(course: Course, on_wait: Callable[[], None] = lambda: None) -> Term:
     adjustments = read_adjustments(course)
     warnings: list[str] = []
     register = _Register(warnings)
     schemes = []
-    for name, assignment in course.assignments.items():
-        if not (path := course.results / name / standings.FILE_NAME).exists():
-            continue
-        stored, ids_last = standings.read_standings(path)
-        if any(standing.shares.keys() != assignment.challenges.keys() for standing in stored):
-            raise DrillsError(f"{name} was graded with other challenges. Grade it again.")
-        register.add(name, stored, ids_last)
-        schemes.append(Scheme(course, name, adjustments.about(name)))
+    for name in course.assignments:
+        scheme = Scheme(course, name, adjustments.about(name))
+        stored, ids_last = _standings_in(scheme, on_wait)
+        if any(standing.handed_in for standing in stored):
+            register.add(name, stored, ids_last)
+            schemes.append(scheme)
     if not schemes:
         raise DrillsError(
             f"Nothing in {course.results} has been graded yet. Run: drills grade --class PATH "
@@ -129,7 +133,39 @@ def read_term(course: Course) -> Term:
         for learner, *entries in zip(register.learners, *columns, strict=True)
     ]
     records.sort(key=lambda record: in_natural_order(record.person.id))
-    return Term(course, [s.name for s in schemes], records, list(dict.fromkeys(warnings)))
+    for_nobody = _rows_for_nobody(adjustments, register.learners, schemes)
+    names = [scheme.name for scheme in schemes]
+    return Term(course, names, records, list(dict.fromkeys(warnings + for_nobody)), for_nobody)
+
+
+def _standings_in(scheme: Scheme, on_wait: Callable[[], None]) -> tuple[list[Standing], bool]:
+    """Also tells whether their ids hold in other assignments. It changes nothing."""
+    path = scheme.folder
+    if not any((path / name).exists() for name in (store.FILE_NAME, standings.FILE_NAME)):
+        return [], True
+    with open_folder(path, on_wait) as folder:
+        standings.carry_over(path, folder.store)
+        held = holdings_of(folder.store)
+        graded = held.options.named if held.downloads else held.carried.challenges
+        if graded and set(graded) != scheme.assignment.challenges.keys():
+            raise DrillsError(
+                f"{scheme.name} was graded with other challenges. Grade it again: drills grade "
+                f"--course {scheme.course.file} --assignment {scheme.name}"
+            )
+        ids_last = held.together.site != MOODLE and held.carried.ids_last
+        return standings_of(folder.store, held, scheme), ids_last
+
+
+def _rows_for_nobody(
+    adjustments: Adjustments, learners: Sequence[_Learner], schemes: Sequence[Scheme]
+) -> list[str]:
+    """A row for the whole term need only match somebody in one assignment."""
+    for_the_term = adjustments.about("")
+    unmatched = set(for_the_term.rows)
+    for scheme in schemes:
+        people = (s.person for one in learners if (s := one.standings.get(scheme.name)))
+        unmatched.intersection_update(for_the_term.matched(people)[1])
+    return [adjustments.complaint(row) for row in for_the_term.rows if row in unmatched]
 
 
 def _entries(scheme: Scheme, learners: Sequence[_Learner], warnings: list[str]) -> list[Entry]:
@@ -147,8 +183,6 @@ def _entries(scheme: Scheme, learners: Sequence[_Learner], warnings: list[str]) 
     entries = []
     for standing in standings:
         adjustment = adjusted.get(standing.person.id, Adjustment())
-        if adjustment.group and name_words(adjustment.group) != name_words(standing.person.group):
-            warnings.append(f"The groups of {scheme.name} have changed. Grade it again.")
         weight, mark = exact(scheme.assignment.weight), scheme.mark(standing, adjustment)
         entries.append(Entry(scheme.name, weight, mark, standing.handed_in))
     return entries
@@ -179,8 +213,8 @@ class _Register:
         if self.learners and 2 * len(new) > len(standings):
             self._warnings.append(
                 f"{len(new)} of the {len(standings)} in {assignment}, such as {new[0]!r}, are in "
-                "no earlier assignment, and get 0 for those. If only their ids differ, grade each "
-                "assignment again with the same kind of --roster, or with --student-pattern."
+                "no earlier assignment, and get 0 for those. If only their ids differ, give each "
+                "assignment the same kind of --roster, or use --student-pattern."
             )
         for standing, own, learner in zip(standings, keys, found, strict=True):
             if learner is None or assignment in learner.standings:

@@ -10,6 +10,8 @@ from agent_drills.basics.files import write_atomically
 from agent_drills.course.attempts import grade_folder
 from agent_drills.course.concerns import lost_to_a_file
 from agent_drills.course.gradescope import PRIVATE_FOLDER, SETTINGS, SETTINGS_FORMAT
+from agent_drills.course.keeping.readings import Reader
+from agent_drills.course.keeping.store import open_store
 from agent_drills.course.rounding import exact, rounded, share_met
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import BUNDLED_CHALLENGES, Challenge, load_challenge
@@ -31,13 +33,13 @@ def run(root: Path) -> None:
     known = _challenges(root / "source" / PRIVATE_FOLDER)
     usable = [known[name] for name in settings["challenges"] if name in known]
     submission = root / "submission"
-    with Grader(settings["timeout"], settings["stretch"]) as grader:
+    with Grader(settings["timeout"], settings["stretch"]) as grader, open_store(None) as store:
         try:
             for ability in grader.escapes():
                 print(f"In this container, a student's code can {ability}.")
         except DrillsError as error:
             print(error)
-        work = grade_folder(grader, submission, "student", usable)
+        work = grade_folder(Reader(store, grader, usable), submission, "student")
     for ungraded in work.ungraded:
         print(f"{ungraded.challenge} is not graded: {ungraded.cause}")
         del known[ungraded.challenge]

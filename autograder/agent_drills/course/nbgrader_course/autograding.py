@@ -13,6 +13,8 @@ from agent_drills.basics.files import write_atomically
 from agent_drills.basics.threads import side_by_side
 from agent_drills.course.attempts import Work, grade_folder
 from agent_drills.course.concerns import concerns_about
+from agent_drills.course.keeping.readings import Reader, Readings
+from agent_drills.course.keeping.store import open_store
 from agent_drills.course.nbgrader_course import CHECK_CELL
 from agent_drills.course.nbgrader_course.course import Assignment, Course
 from agent_drills.course.nbgrader_course.marked import Marked, mark, points_earned
@@ -52,20 +54,25 @@ def autograde(
     notebooks = [n for n in assignment.notebooks if not n.challenge.install_advice]
     challenges = [notebook.challenge for notebook in notebooks]
 
-    def grade(student: str) -> tuple[Work, dict[str, Marked]]:
-        folder = assignment.submitted[student]
-        work = grade_folder(grader, folder, student, challenges)
-        return work, {n.name: mark(n, work, folder, publish_hidden) for n in notebooks}
-
     recorder = _Recorder(course, assignment, outcome)
-    graded = side_by_side(grade, assignment.submitted, jobs)
-    for student, (work, marked) in zip(assignment.submitted, graded, strict=True):
-        if not work.ungraded:
-            recorder.record(student, marked)
-        outcome.results += work.results
-        outcome.ungraded += work.ungraded
-        outcome.problems += (f"{student}: {c.text}" for c in concerns_about(work, challenges))
-        on_graded()
+    with open_store(None) as store:  # So that identical answers share one result.
+        reader = Reader(store, grader, challenges)
+
+        def grade(student: str) -> tuple[Work, dict[str, Marked]]:
+            folder = assignment.submitted[student]
+            work, readings = grade_folder(reader, folder, student), Readings(store)
+            return work, {
+                n.name: mark(n, work, readings, folder, publish_hidden) for n in notebooks
+            }
+
+        graded = side_by_side(grade, assignment.submitted, jobs)
+        for student, (work, marked) in zip(assignment.submitted, graded, strict=True):
+            if not work.ungraded:
+                recorder.record(student, marked)
+            outcome.results += work.results
+            outcome.ungraded += work.ungraded
+            outcome.problems += (f"{student}: {c.text}" for c in concerns_about(work, challenges))
+            on_graded()
     return outcome
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from agent_drills.course.attempts import Work
+from agent_drills.course.keeping.readings import Readings
 from agent_drills.course.nbgrader_course import ANSWER_CELL, CHECK_CELL
 from agent_drills.course.nbgrader_course.course import Released, grade_id
 from agent_drills.course.rounding import exact, rounded, share_met
@@ -38,7 +39,9 @@ class _Cell(NamedTuple):
     source: str
 
 
-def mark(released: Released, work: Work, folder: Path, publish_hidden: bool) -> Marked:
+def mark(
+    released: Released, work: Work, readings: Readings, folder: Path, publish_hidden: bool
+) -> Marked:
     """It starts from the released notebook, so a damaged copy cannot break the formgrader."""
     challenge = released.challenge
     causes = (f"{Path(r.source).name}: {r.notes[0]}" for r in work.unreadable)
@@ -46,10 +49,10 @@ def mark(released: Released, work: Work, folder: Path, publish_hidden: bool) -> 
     result = Result(str(folder), challenge.id, "not_started", notes=notes)
     theirs = _cells_in(folder / f"{released.name}.ipynb")
     code = ""
-    for answer, its_result in work.graded:
-        if answer.challenge is challenge:
-            result, code = its_result, answer.code.strip("\n") if answer.started else ""
-            theirs = theirs or _cells_in(folder / work.choices[challenge.id].path)
+    if choice := work.choices.get(challenge.id):
+        result, found = choice.result, choice.attempt.found
+        code = readings.code(found).strip("\n") if found.started else ""
+        theirs = theirs or _cells_in(folder / found.path)
     # An instructor may have added questions that are graded by hand.
     sources = {cell.grade_id: cell.source for cell in theirs}
     if code.strip():

@@ -32,19 +32,22 @@ def write_feedback(grades: ClassGrades, publish_hidden: bool, folder: Path) -> d
     """Writes `feedback/`, and the zip if the site takes one. Returns each student's page's name."""
     names = _page_names(student.id for student in grades.students)
     (folder / "feedback").mkdir()
+    comments = {student.id: student.comment for student in grades.students}
     replied = set()
     with ZipFile(folder / ZIP_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for student in grades.students:
-            feedback = _Feedback(grades, student, publish_hidden)
+            feedback = _Feedback(grades, student, publish_hidden, student.comment)
             page = feedback.page()
             # The name is UTF-8 on disk whatever the locale, as the link in index.html has it.
             path = folder / "feedback" / os.fsdecode(names[student.id].encode())
             path.write_bytes(page.encode(errors="replace"))
             hand_in = student.team.hand_in
-            if not hand_in or not hand_in.reply_prefixes or student.team.doubt or student.ungraded:
+            if not hand_in or student.team.doubt or student.ungraded or student.is_carried:
                 continue
             if student.team.members[1:]:  # The site shows it to the whole group.
-                feedback = _Feedback(grades, student, publish_hidden, for_the_group=True)
+                shared = {comments[member.id] for member in student.team.members}
+                comment = shared.pop() if len(shared) == 1 else ""
+                feedback = _Feedback(grades, student, publish_hidden, comment, for_the_group=True)
                 page = feedback.page()
             for prefix, suffix in _replies(hand_in.reply_prefixes, grades.download.site):
                 if prefix not in replied:
@@ -75,11 +78,12 @@ class _Feedback:
         grades: ClassGrades,
         student: Student,
         publish_hidden: bool,
+        comment: str,
         for_the_group: bool = False,
     ) -> None:
-        """A group's copy leaves out points and reasons, which may be one member's alone."""
+        """A group's copy leaves out the points, which may be one member's alone."""
         self._grades, self._student, self._for_the_group = grades, student, for_the_group
-        self._publish_hidden = publish_hidden
+        self._publish_hidden, self._comment = publish_hidden, comment
         self._addressee = student.group if for_the_group else student.name or student.id
 
     def page(self) -> str:
@@ -87,6 +91,7 @@ class _Feedback:
             student=self._student,
             grades=self._grades,
             addressee=self._addressee,
+            comment=self._comment,
             for_the_group=self._for_the_group,
             verdict=lambda result: _verdict(
                 replace(result, source="", student=None), self._publish_hidden
@@ -98,7 +103,10 @@ class _Feedback:
         if student.mark and not self._for_the_group:
             lines += (f"{label}: {points}" for label, points in student.mark.account())
         elif not self._for_the_group:
-            lines.append(f"Total: {shown(student.percent, 1)}")
+            lines.append(f"Total: {'excused' if student.is_excused else shown(student.percent, 1)}")
+        if self._comment:
+            lines.append(f"From your instructor: {self._comment}")
+        lines += (f"{c} came late, and your grade is better without it." for c in student.too_late)
         for result in student.results:
             result = replace(result, source=self._grades.download.within(result.source))
             lines += ["", render_plain(result if self._publish_hidden else result.concealed())]

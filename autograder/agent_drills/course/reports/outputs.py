@@ -1,19 +1,17 @@
-"""Writes a class's results, so that each file is either whole or not there."""
+"""Writes the files that show an assignment, or the term."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agent_drills.basics.files import prepare_to_write
-from agent_drills.basics.text import count
-from agent_drills.course import standings
-from agent_drills.course.downloads.roster import Roster
-from agent_drills.course.downloads.sites import MOODLE
+from agent_drills.course.course_file import TERM_FILES, Course
 from agent_drills.course.grades import ClassGrades
+from agent_drills.course.keeping import standings, store
+from agent_drills.course.keeping.folder import KEPT, Edits, ResultsFolder, open_folder
+from agent_drills.course.keeping.holdings import Holdings
 from agent_drills.course.reports.feedback import ZIP_NAME, write_feedback
-from agent_drills.course.reports.pages import load_templates, write_index, write_term_page
+from agent_drills.course.reports.pages import write_index, write_term_page
 from agent_drills.course.reports.table import changes_since, write_table, write_term_table
 from agent_drills.course.reports.upload import upload_of, upload_steps
 from agent_drills.course.term import Term
@@ -21,114 +19,81 @@ from agent_drills.errors import DrillsError
 from agent_drills.views.report import write_report
 
 FILES = ("index.html", "grades.csv", "upload.csv", "report.json", ZIP_NAME, standings.FILE_NAME)
-_OUR_MARK = b'<meta name="generator" content="agent-drills">'
+
+_TERM_STORE = ".term.sqlite3"
+_MOST_FILES_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Written:
+    out: Path
     changes: list[str]
     """Each existing grade that this run changes, with its old value."""
     warnings: list[str]
     steps: list[str]
+    """What to upload, in order."""
 
 
-@contextmanager
-def drafting(out: Path) -> Iterator[Path]:
-    """A folder to write in. Its files move to `out` only if the block ends well."""
-    is_new = not out.exists()
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with TemporaryDirectory(prefix=".drills-", dir=out) as name:
-            draft = Path(name)
-            yield draft
-            for path in sorted(draft.rglob("*")):
-                target = out / path.relative_to(draft)
-                if path.is_dir():
-                    target.mkdir(exist_ok=True)
-                else:
-                    _move(path, target)
-    finally:
-        if is_new:
-            with suppress(OSError):  # It is not empty.
-                out.rmdir()
-
-
-def prepare(out: Path) -> None:
-    """Before grading: fail if `out` cannot be written, and use the time in which workers start."""
-    for path in (out / name for name in (*FILES, "feedback")):
-        if path.exists() and path.is_dir() != (path.name == "feedback"):
+def refuse_what_is_in_the_way(out: Path) -> None:
+    """So that this is not found only after all the grading."""
+    folders = ("feedback", KEPT)
+    for path in (out / name for name in (*FILES, store.FILE_NAME, *folders)):
+        if path.exists() and path.is_dir() != (path.name in folders):
             raise DrillsError(f"{path} is in the way of the results. Move it, or change --out.")
     if (out / "feedback").exists():
         prepare_to_write(out / "feedback" / "page.html")
-    try:
-        with drafting(out):
-            load_templates()
-    except OSError as error:
-        raise DrillsError(f"{out} cannot be written: {error.strerror}.") from None
 
 
 def write_outputs(
-    grades: ClassGrades, roster: Roster | None, out: Path, publish_hidden: bool = False
+    grades: ClassGrades, held: Holdings, folder: ResultsFolder, publish_hidden: bool
 ) -> Written:
-    """Pages that an earlier run wrote for other students are removed."""
-    earlier = changes_since(out / "grades.csv", grades)
+    """This commits the store."""
+    out, draft = folder.path, folder.new_draft()
+    write_table(grades, draft.path / "grades.csv")
+    pages = write_feedback(grades, publish_hidden, draft.path)
+    with (draft.path / "report.json").open("wb") as report:
+        write_report(grades.results, report, **grades.report_keys)
+    upload = upload_of(grades, held.roster)
+    if upload.content:
+        (draft.path / "upload.csv").write_bytes(upload.content)
+    earlier = changes_since(out / "grades.csv", grades) if draft.has_news("grades.csv") else {}
     changes = {student: f"{change} in grades.csv" for student, change in earlier.items()}
-    warnings = list(_about_lost_hand_ins(grades, out / standings.FILE_NAME))
-    with drafting(out) as draft:
-        write_table(grades, draft / "grades.csv")
-        pages = write_feedback(grades, publish_hidden, draft)
-        with (draft / "report.json").open("wb") as report:
-            write_report(grades.results, report, **grades.report_keys)
-        if grades.scheme:
-            stored = (student.standing for student in grades.students)
-            ids_last = grades.download.site != MOODLE
-            standings.write_standings(stored, ids_last, draft / standings.FILE_NAME)
-        upload = upload_of(grades, roster)
-        if upload.content:
-            (draft / "upload.csv").write_bytes(upload.content)
-        changes |= {s: f"{change} in upload.csv" for s, change in upload.changes.items()}
-        warnings += upload.warnings
-        files = (out / n if (draft / n).exists() else None for n in ("upload.csv", ZIP_NAME))
-        steps = upload_steps(grades, roster, *files)
-        warnings += (
-            f"{out / name} is from an earlier run, and may be out of date."
-            for name in ("upload.csv", ZIP_NAME)
-            if (out / name).exists() and not (draft / name).exists()
+    changes |= {student: f"{change} in upload.csv" for student, change in upload.changes.items()}
+    names = {student.id: student.name for student in grades.students}
+    lines = [f"{s} ({names[s]}): {c}" if names.get(s) else f"{s}: {c}" for s, c in changes.items()]
+    warnings = [*grades.warnings, *upload.warnings]
+    write_index(grades, pages, lines, warnings, draft.path / "index.html")
+    to_upload = [out / n if (draft.path / n).exists() else None for n in ("upload.csv", ZIP_NAME)]
+    edits = draft.publish(outdated=FILES)
+    steps = upload_steps(grades, held.roster, *to_upload)
+    return Written(out, lines, [*upload.warnings, *_about_edits(edits, out)], steps)
+
+
+def has_term(course: Course) -> bool:
+    return any((course.results / name).exists() for name in TERM_FILES)
+
+
+def write_term(term: Term, on_wait: Callable[[], None] = lambda: None) -> list[str]:
+    """Returns what there is to say of files that were edited."""
+    with open_folder(term.course.results, on_wait, _TERM_STORE) as folder:
+        draft = folder.new_draft()
+        write_term_table(term, draft.path / "term.csv")
+        write_term_page(term, draft.path / "term.html")
+        return list(_about_edits(draft.publish(), folder.path))
+
+
+def _about_edits(edits: Edits, out: Path) -> Iterator[str]:
+    if edits.left:
+        yield f"Your edits in {out} stay, as there is nothing new for: {_listed(edits.left)}."
+    if edits.moved:
+        yield (
+            f"Files that you edited, or that an earlier release wrote, are now in "
+            f"{edits.moved_to}: {_listed(edits.moved)}. A grade or a comment that is to last "
+            "belongs in adjustments.csv."
         )
-        names = {student.id: student.name for student in grades.students}
-        lines = [
-            f"{s} ({names[s]}): {c}" if names.get(s) else f"{s}: {c}" for s, c in changes.items()
-        ]
-        write_index(grades, pages, lines, [*grades.warnings, *warnings], draft / "index.html")
-        fresh = {page.name.casefold() for page in (draft / "feedback").iterdir()}
-    for page in (out / "feedback").glob("*.html"):
-        if page.name.casefold() not in fresh and _OUR_MARK in page.read_bytes()[:500]:
-            page.unlink()
-    return Written(lines, warnings, steps)
 
 
-def write_term(term: Term) -> None:
-    with drafting(term.course.results) as draft:
-        write_term_table(term, draft / "term.csv")
-        write_term_page(term, draft / "term.html")
-
-
-def _about_lost_hand_ins(grades: ClassGrades, path: Path) -> Iterator[str]:
-    """Grading only the late work would turn everyone else's grade into 0 for the term."""
-    if not (grades.scheme and path.exists()):
-        return
-    with suppress(DrillsError):  # A damaged file is about to be replaced.
-        earlier, _ = standings.read_standings(path)
-        present = {student.id for student in grades.students if student.handed_in}
-        if lost := sum(s.handed_in and s.person.id not in present for s in earlier):
-            yield (
-                f"This run replaces the last one, and lacks the work of {count(lost, 'student')} "
-                "in it. To keep that, run again with every download, each after a --class."
-            )
-
-
-def _move(path: Path, target: Path) -> None:
-    try:
-        path.replace(target)
-    except OSError as error:  # On Windows, a spreadsheet has it open. Name that file, not ours.
-        raise OSError(error.errno, error.strerror, str(target)) from None
+def _listed(names: list[str]) -> str:
+    names = sorted(names, key=lambda name: "/" in name)
+    more = len(names) - _MOST_FILES_NAMED
+    return ", ".join(names[:_MOST_FILES_NAMED]) + (f" and {more:,} more" if more > 0 else "")

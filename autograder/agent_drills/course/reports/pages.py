@@ -14,17 +14,12 @@ from agent_drills.course.term import STEEP_DROP, Term
 from agent_drills.views.html import stylesheet, templates
 
 _SIDE_BY_SIDE = 40
+_MOST_LEFT_OUT = 1000
 
 
 def template(name: str) -> Template:
     shared = {"stylesheet": stylesheet(), "shown": shown, "exact": exact, "count": count}
     return templates(__package__).get_template(name, globals=shared)
-
-
-def load_templates() -> None:
-    for name in ("page.html", "feedback.html", "index.html"):
-        template(name)
-    templates().get_template("result.html")
 
 
 def write_index(
@@ -36,7 +31,8 @@ def write_index(
 ) -> None:
     """`pages` names each student's feedback. `changes` are the grades that this run changes."""
     present = [student for student in grades.students if student.handed_in]
-    tallies = [overview.tally_challenge(challenge, present) for challenge in grades.challenges]
+    with_results = [student for student in present if not student.is_carried]
+    tallies = [overview.tally_challenge(challenge, with_results) for challenge in grades.challenges]
     totals = grades.totals
     _write(
         path,
@@ -60,6 +56,7 @@ def write_index(
         # Two students' answers are shown before a copy of the reference, which says less.
         alike=sorted(grades.alike, key=lambda pair: (pair.students[1] is None, -pair.share)),
         side_by_side=_SIDE_BY_SIDE,
+        most_left_out=_MOST_LEFT_OUT,
     )
 
 

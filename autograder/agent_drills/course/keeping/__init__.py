@@ -1,0 +1,1 @@
+"""What an assignment keeps: its hand-ins, their results, and the files that show them."""
