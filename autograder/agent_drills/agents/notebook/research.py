@@ -131,7 +131,8 @@ class ResearchTour:
         """The spans of a run: by default, of the newest."""
         with open_home(self._folder, create=False) as home:
             found = _find(home, run)
-            return Output([views.heading(found), *views.trace(home, found), views.spending(found)])
+            heading = Paragraph(f"Run {found.id}, on {found.settings.model}.", "quiet")
+            return Output([heading, *views.trace(home, found), views.spending(found)])
 
     @_cell
     def approval(self, run: str | None = None) -> ApprovalPanel:
