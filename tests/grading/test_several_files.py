@@ -96,8 +96,9 @@ def test_data_files_come_along_and_links_do_not(grade, tmp_path, tmp_path_factor
     assert grade({"tools/text/__init__.py": helper, "data/form.txt": "{}"}).status == "passed"
 
 
-def test_a_file_need_not_have_a_python_name(grade):
-    changes = {"01-mine.py": RIGHT, "tools/dispatcher.py": "", "tools/__init__.py": ""}
+@pytest.mark.parametrize("name", ["01-mine.py", "answer.py", "answer/__init__.py", "queue.py"])
+def test_a_module_may_have_any_name(grade, name):
+    changes = {name: RIGHT, "tools/dispatcher.py": "", "tools/__init__.py": ""}
     assert grade(changes).status == "passed"
 
 

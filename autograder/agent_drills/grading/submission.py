@@ -26,8 +26,9 @@ _SUFFIX = re.compile(r"\.(ipynb|py)(\.txt|\.json)?$", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _CELLS = re.compile(r'"(?:cells|worksheets)"\s*:')
 _DEFINITION = re.compile(r"\n(?:class|def|async def) ")  # No line of JSON can begin so.
-_WHOLE_ESCAPE_OR_HALF = re.compile(
-    r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE
+# Escaped backslashes, and then the two escapes of a surrogate pair, or one without its partner.
+_SURROGATES = re.compile(
+    r"(?i)(?<!\\)((?:\\\\)*+)(?:(\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w)"
 )
 
 
@@ -158,7 +159,7 @@ def _parse_json(text: str) -> Any:
     if "recursion limit" in fault:
         raise UnreadableError(f"The file is nested too deeply: the limit is {DEEPEST_JSON} levels.")
     # A browser saves output that was cut in the middle of an emoji with half of its escape.
-    if "hex escape" in fault and (mended := _WHOLE_ESCAPE_OR_HALF.sub(r"\1", text)) != text:
+    if "hex escape" in fault and (mended := _SURROGATES.sub(r"\1\2", text)) != text:
         return _parse_json(mended)
     if "\n<<<<<<< " in text:
         raise UnreadableError("The notebook holds the marks of a git merge conflict: `<<<<<<<`.")

@@ -1,12 +1,13 @@
 """Makes a program of a file's statements, and marks which of them each of the two passes runs."""
 
 import marshal
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from agent_drills.grading.finding.statements import Statement, parts_of
-from agent_drills.grading.program import CompiledStatement, Program
+from agent_drills.grading.program import MODULE_NAMES, CompiledStatement, Program
 from agent_drills.grading.submission import Cell, Submission
 
 
@@ -50,6 +51,9 @@ def compile_importer(
 ) -> Program:
     """A program that takes each name from its definition's module, after the `supplied` code."""
     lines = []
+    if any(re.match(rf"{MODULE_NAMES[0]}(/|\.py$)", cell.place) for cell in folder.cells):
+        # The program's own module would stand in for the learner's of the same name.
+        lines.append(f"__import__('sys').modules.pop({MODULE_NAMES[0]!r}, None)")
     for name, statement in sorted(definitions.items()):
         module = statement.cell.place.removesuffix(".py").removesuffix("/__init__")
         module = module.replace("/", ".")
