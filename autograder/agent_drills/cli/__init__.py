@@ -11,6 +11,7 @@ import click
 
 from agent_drills.basics.text import printable
 from agent_drills.errors import DrillsError, MachineError
+from agent_drills.exercises import kind_folders
 
 # Each name is a click command of that name in `agent_drills.<module>`.
 SECTIONS = {
@@ -18,13 +19,18 @@ SECTIONS = {
         "lab": "cli.workspace",
         "init": "cli.workspace",
         "list": "cli.catalog",
-        "check": "cli.workspace",
-        "watch": "cli.workspace",
-        "hint": "cli.catalog",
-        "solution": "cli.catalog",
+        "check": "cli.editor",
+        "watch": "cli.editor",
+        "hint": "exercises.challenge.command",
+        "solution": "exercises.challenge.command",
     },
-    "Practise": dict.fromkeys(["status", "next", "reset", "history", "mock"], "cli.practice")
-    | {"hunt": "cli.hunt", "quiz": "cli.quiz"},
+    "Practise": dict.fromkeys(["status", "next"], "cli.practice")
+    | dict.fromkeys(["reset", "history"], "exercises.challenge.command")
+    | {
+        kind.name: f"exercises.{kind.name}.command"
+        for kind in kind_folders()
+        if (kind / "command.py").exists() and kind.name != "challenge"
+    },
     "Grade and teach": {
         "grade": "cli.grade",
         "course": "cli.course",

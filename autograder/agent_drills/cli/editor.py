@@ -1,96 +1,169 @@
-"""What `drills check` and `drills watch` print."""
+"""`drills check` and `drills watch`: any exercise, in a folder of saved files."""
 
+import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from agent_drills.errors import DrillsError, MachineError
-from agent_drills.grading.answers import Answer, answer_from_code, find_answers
-from agent_drills.grading.grader import Grader
-from agent_drills.grading.submission import read_submission
-from agent_drills.practice.reports import verdict_text
-from agent_drills.views.wording import clock
-from agent_drills.workspace.editor import EditorFolder
-from agent_drills.workspace.pages import statement
-from agent_drills.workspace.saves import latest_answers, saves, unchecked, work_files
+from agent_drills.cli.options import challenges_option, workspace_argument
+from agent_drills.cli.workspace import finish_recording, id_and_folder, open_workspace, show
+from agent_drills.errors import MachineError
+from agent_drills.exercises.checker import checker
+from agent_drills.exercises.exercise import UNTIMED, Exercise
+from agent_drills.exercises.kind import exercise_types, open_exercise, setting_in
+from agent_drills.exercises.question import Question
+from agent_drills.grading.answers import Answer
+from agent_drills.grading.challenge import Catalog
+from agent_drills.workspace.files import Work, Workspace
+from agent_drills.workspace.saves import read_work, saves, work_files
+from agent_drills.workspace.scaffold import write_level
 
 
-def check_once(place: EditorFolder, challenge_id: str | None) -> bool:
-    """Gives whether there was something to check, and all of it passed."""
-    with Grader() as grader:
-        challenges = [place.catalog[challenge_id]] if challenge_id else place.challenges
-        paths = work_files(place.path)
-        stems = {challenge.stem for challenge in challenges}
-        unreadable = [p for p in paths if p.stem in stems and _answers_in(p, place) is None]
-        answers = latest_answers(paths, challenges)
-        if not answers and not unreadable:
-            what = challenges[0].id if challenge_id else "any challenge"
-            click.echo(f"{place.path} has no answer to {what} yet. Write one, and save it.")
-        chosen = unchecked(answers, place.sitting_of) or answers[-1:]
-        passes = [_check(place, grader, answer) for answer in chosen]
-    return bool(passes) and all(passes) and not unreadable
+@click.command()
+@click.argument("challenge_id", metavar="[ID]", required=False)
+@workspace_argument
+@challenges_option
+def check(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+    """Check an answer once, and record it.
+
+    Without an ID: each answer that has changed since its last Check, or else the last one saved.
+    The exit code is 1 unless they all pass.
+    """
+    challenge_id, folder = id_and_folder(challenge_id, folder)
+    place = open_folder(folder, own_folders)
+    asked = [place.asking(challenge_id)] if challenge_id else place.asked
+    found, unreadable = place.read(work_files(place.path), asked)
+    found = [one for one in found if one.answer.started]
+    if not found and not unreadable:
+        what = asked[0][1].challenge.id if challenge_id else "any challenge"
+        click.echo(f"{place.path} has no answer to {what} yet. Write one, and save it.")
+    passes = [place.check(one) for one in [one for one in found if one.changed] or found[-1:]]
+    if unreadable or not passes or not all(passes):
+        raise SystemExit(1)
 
 
-def keep_checking(place: EditorFolder, timed: str | None) -> None:
-    """Until Ctrl-C. `timed` is the challenge whose clock runs meanwhile."""
-    challenge = place.catalog[timed] if timed else None
-    if place.hunt:
-        challenge = None if place.hunt.passed else place.hunt.challenge
-    if place.interview and not place.interview.round.ended:
-        place.interview.start_clock()
-        click.echo(f"The interview's clock runs. You have {place.interview.minutes} minutes.")
-    elif challenge and not place.interview:
-        place.sitting_of(challenge.id).start_clock()
-        par = (place.hunt or challenge).par_minutes
-        click.echo(f"The clock of {challenge.id} runs. Par is {par} minutes.")
-    where = "this folder" if place.path == Path() else place.path
+@click.command()
+@workspace_argument
+@click.option("--start", "timed", metavar="ID", help="Run this challenge's clock while watching.")
+@challenges_option
+def watch(folder: Path | None, timed: str | None, own_folders: tuple[Path, ...]) -> None:
+    """Check each Python file when you save it in your editor.
+
+    It begins with the files that have changed since their last Check. In the folder of a mock
+    interview or a bug hunt it starts that clock.
+    """
+    place = open_folder(folder, own_folders)
+    exercise = place.asking(timed)[0] if timed else None
+    if place.one_off:
+        exercise = place.one_off if place.one_off.state == "open" else None
     try:
-        with Grader() as grader:
-            for paths in saves(place.path):
-                for answer in _to_check(place, paths):
-                    try:
-                        _check(place, grader, answer)
-                    except MachineError as error:
-                        click.echo(f"{answer.source} was not checked. {error}", err=True)
-                click.secho(f"Watching {where}. Save to check; Ctrl-C stops.", dim=True)
+        place.watch(exercise)
     except KeyboardInterrupt:
-        if challenge and not place.interview:
-            place.sitting_of(challenge.id).stop_clock()
+        if exercise and not exercise.counts_time_away:
+            place.workspace.store.refresh()
+            exercise.sitting.stop_clock()
 
 
-def _to_check(place: EditorFolder, saved: list[Path]) -> list[Answer]:
-    """Before anything is saved, those that changed while nobody watched."""
-    if saved:
-        return [answer for path in saved for answer in _answers_in(path, place) or ()]
-    found = latest_answers(work_files(place.path, [".py"]), place.challenges)
-    bug = (own := place.interview or place.hunt) and own.bug
-    # A planted bug that is still as it was written is no try of the learner's.
-    untouched = answer_from_code(place.catalog[bug.challenge], bug.planted) if bug else None
-    changed = (a for a in found if not untouched or a.fingerprint != untouched.fingerprint)
-    return unchecked(changed, place.sitting_of)
+class Found(NamedTuple):
+    exercise: Exercise
+    question: Question
+    answer: Answer
+    work: Work
+
+    @property
+    def changed(self) -> bool:
+        return self.exercise.has_changed(self.question, self.answer)
 
 
-def _answers_in(path: Path, place: EditorFolder) -> list[Answer] | None:
-    """None, after saying why, if the file cannot be read."""
-    try:
-        return find_answers(read_submission(path), place.challenges)
-    except DrillsError as error:
-        click.echo(f"{path}: {error}")
-        return None
+class Folder:
+    """A workspace, or the folder of one exercise in it."""
+
+    def __init__(self, path: Path, workspace: Workspace) -> None:
+        self.workspace = workspace
+        setting = setting_in(path)
+        self.path = path if setting else workspace.folder
+        self.one_off = open_exercise(workspace, setting) if setting else None
+        calls = (call for one in exercise_types().values() for call in one.always_in(workspace))
+        exercises = [self.one_off] if self.one_off else [open_exercise(workspace, c) for c in calls]
+        self.asked = [(exercise, q) for exercise in exercises for q in exercise.questions]
+
+    def asking(self, challenge_id: str) -> tuple[Exercise, Question]:
+        challenges = tuple(question.challenge for _, question in self.asked)
+        return self.asked[challenges.index(Catalog(challenges)[challenge_id])]
+
+    def read(
+        self, paths: list[Path], asked: Sequence[tuple[Exercise, Question]]
+    ) -> tuple[list[Found], bool]:
+        """The answers in the order of their files, and whether an answer's file is unreadable."""
+        self.workspace.store.refresh()
+        work, faults = read_work(paths, [question.challenge for _, question in asked])
+        stems = {question.challenge.stem for _, question in asked}
+        unreadable = [path for path in faults if path.stem in stems]
+        for path in unreadable:
+            click.echo(f"{path}: {faults[path]}")
+        found = [Found(exercise, q, q.answer_in(work), work) for exercise, q in asked]
+        in_order = [one for path in paths for one in found if one.answer.source == str(path)]
+        return in_order, bool(unreadable)
+
+    def check(self, found: Found) -> bool:
+        """Prints the verdict, and gives whether it is a pass."""
+        exercise, question, answer, work = found
+        exercise.recognise(work)
+        verdict = exercise.check(question, answer, work)
+        click.echo()
+        show(verdict.view)
+        for level in verdict.opened:
+            path = write_level(self.path, question.challenge, level, question.shows_stretch)
+            click.echo(f"\nLevel {level} is also in {path}.")
+        if exercise.sitting.seconds:
+            click.echo(exercise.time_words)
+            if question.challenge.id in exercise.sitting.round.untimed:
+                click.echo(UNTIMED)
+        return verdict.result.status == "passed"
+
+    def watch(self, timed: Exercise | None) -> None:
+        """Until Ctrl-C. The clock of `timed` runs meanwhile."""
+        checker().warm_up((timed or self.asked[0][0]).questions[0].challenge)
+        last_saved: float | None = None
+        for saved in saves(self.path):
+            is_first = last_saved is None
+            if timed and last_saved and time.monotonic() - last_saved < timed.limit_minutes * 60:
+                timed.sitting.be_present()  # After longer, it is not known that anybody works.
+            if not (saved or is_first):
+                continue
+            found, _ = self.read(work_files(self.path, [".py"]) if is_first else saved, self.asked)
+            for one in found:
+                try:
+                    if one.changed or not is_first:
+                        self.check(one)
+                except MachineError as error:
+                    click.echo(f"{one.answer.source} was not checked. {error}", err=True)
+            if timed and is_first:  # Only now: what had changed was written with no clock.
+                timed.start(self._work())
+                click.echo(f"The clock runs. {timed.time_words}")
+            finish_recording(self.workspace)
+            where = "this folder" if self.path == Path() else self.path
+            click.secho(f"Watching {where}. Save to check; Ctrl-C stops.", dim=True)
+            last_saved = time.monotonic()
+
+    def end(self, exercise: Exercise) -> None:
+        exercise.end(self._work())
+        show(exercise.outcome())
+
+    def _work(self) -> Work:
+        return read_work(work_files(self.path), [q.challenge for _, q in self.asked])[0]
 
 
-def _check(place: EditorFolder, grader: Grader, answer: Answer) -> bool:
-    """Prints the verdict, and gives whether it is a pass."""
-    challenge = answer.challenge
-    verdict, written = place.check(grader, answer)
-    click.echo(f"\n{verdict_text(verdict)}")
-    for level, path in zip(verdict.opened, written, strict=True):
-        click.echo(f"\n{statement(challenge, level, stretch=not place.interview)}")
-        click.echo(f"\nThis is also in {path}.")
-    if seconds := place.sitting_of(challenge.id).seconds:
-        timed = place.hunt or challenge
-        limit = place.interview.minutes if place.interview else timed.limit_minutes
-        target = f"of {limit}:00" if place.interview else f"(par {timed.par_minutes}:00)"
-        late = ", over the limit" if seconds > limit * 60 else ""
-        click.echo(f"Time {clock(seconds)} {target}{late}")
-    return verdict.result.status == "passed"
+def open_folder(folder: Path | None, own_folders: tuple[Path, ...]) -> Folder:
+    return Folder(folder or Path(), open_workspace(folder, own_folders))
+
+
+def say_where(path: Path) -> None:
+    """For a one-off exercise that has just been written."""
+    if path.is_dir():
+        click.echo(f"Start the clock with `drills watch {path}`, and then open:")
+        click.echo(path / "README.md")
+    else:
+        click.echo(f"Open it in JupyterLab:\n{path}")

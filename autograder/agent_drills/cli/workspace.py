@@ -1,17 +1,20 @@
-"""`drills init`, `lab`, `check` and `watch`, and how every practice command finds its folder."""
-
-from __future__ import annotations
+"""`drills init` and `drills lab`, and how every practice command finds its workspace."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from agent_drills.cli.options import challenges_option, workspace_argument
-
-if TYPE_CHECKING:
-    from agent_drills.workspace.editor import EditorFolder
-    from agent_drills.workspace.settings import Contents
+from agent_drills.basics.text import count
+from agent_drills.cli.options import challenges_option
+from agent_drills.exercises.kind import setting_in, workspace_folder
+from agent_drills.grading.challenge import Catalog, load_catalog
+from agent_drills.grading.trust import trust
+from agent_drills.views.blocks import View
+from agent_drills.views.blocks.text import as_text
+from agent_drills.workspace.files import Workspace, default_workspace, find_workspace, is_workspace
+from agent_drills.workspace.lab import open_lab
+from agent_drills.workspace.scaffold import write_notebooks, write_plain_files
+from agent_drills.workspace.settings import Contents, load_contents, save_settings
 
 
 @click.command()
@@ -51,106 +54,67 @@ def lab(arguments: tuple[str, ...], own_folders: tuple[Path, ...]) -> None:
     DIR is written or refreshed first. By default it is this folder if that is a workspace, and
     else `notebooks`. Other options, such as --port 9000 or --no-browser, go to JupyterLab.
     """
-    from agent_drills.workspace.files import default_workspace
-    from agent_drills.workspace.lab import open_lab
-
     named = bool(arguments) and not arguments[0].startswith("-")
     folder = Path(arguments[0]) if named else default_workspace()
     _write(folder, "ipynb", own_folders)
     open_lab(folder, arguments[named:])
 
 
-@click.command()
-@click.argument("challenge_id", metavar="[ID]", required=False)
-@workspace_argument
-@challenges_option
-def check(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
-    """Check an answer once, and record it.
-
-    Without an ID: each answer that has changed since its last Check, or else the last one saved.
-    The exit code is 1 unless they all pass.
-    """
-    from agent_drills.cli.editor import check_once
-
-    challenge_id, folder = id_and_folder(challenge_id, folder)
-    if not check_once(open_folder(folder, own_folders), challenge_id):
-        raise SystemExit(1)
-
-
-@click.command()
-@workspace_argument
-@click.option("--start", "timed", metavar="ID", help="Run this challenge's clock while watching.")
-@challenges_option
-def watch(folder: Path | None, timed: str | None, own_folders: tuple[Path, ...]) -> None:
-    """Check each Python file when you save it in your editor.
-
-    It begins with the files that have changed since their last Check. In the folder of a mock
-    interview or a bug hunt it starts that clock.
-    """
-    from agent_drills.cli.editor import keep_checking
-
-    keep_checking(open_folder(folder, own_folders), timed)
-
-
-def open_folder(folder: Path | None, own_folders: tuple[Path, ...]) -> EditorFolder:
-    """A workspace, or the folder of a mock interview or a bug hunt in one."""
-    from agent_drills.workspace.editor import EditorFolder
-    from agent_drills.workspace.hunts import read_plain_hunt, workspace_of_hunt
-    from agent_drills.workspace.mocks import read_plain_mock, workspace_of_mock
-
+def open_workspace(folder: Path | None, own_folders: tuple[Path, ...]) -> Workspace:
+    """The one that a command is to work in. The folder of an exercise in it stands for it."""
     here = folder or Path()
-    if (is_mock := read_plain_mock(here)) or read_plain_hunt(here):
-        above = (workspace_of_mock if is_mock else workspace_of_hunt)(here.resolve().parent)
-        workspace, contents = open_workspace(above, own_folders)
-        return EditorFolder(here, workspace, contents.catalog)
-    workspace, contents = open_workspace(folder, own_folders)
-    return EditorFolder(workspace, workspace, contents.catalog)
+    if setting := setting_in(here):
+        folder = workspace_folder(setting, here.resolve().parent)
+    found = find_workspace(folder)
+    workspace = Workspace(found, _contents_of(found, own_folders).catalog)
+    click.get_current_context().call_on_close(lambda: finish_recording(workspace))
+    return workspace
 
 
-def open_workspace(folder: Path | None, own_folders: tuple[Path, ...]) -> tuple[Path, Contents]:
-    """The workspace that a command is to work in, and what it offers."""
-    from agent_drills.workspace.files import find_workspace
+def finish_recording(workspace: Workspace) -> None:
+    """Waits for a store that is locked, and says so if something stays unrecorded."""
+    if workspace.store.has_waiting:
+        workspace.store.refresh(patiently=True)
+        if trouble := workspace.store.trouble:
+            click.echo(trouble, err=True)
 
-    workspace = find_workspace(folder)
-    return workspace, contents_of(workspace, own_folders)
+
+def catalog_here(own_folders: tuple[Path, ...]) -> tuple[Catalog, Workspace | None]:
+    """For a command that needs no workspace, but uses the one that is here."""
+    if is_workspace(folder := default_workspace()):
+        workspace = open_workspace(folder, own_folders)
+        return workspace.catalog, workspace
+    catalog = load_catalog(own_folders)
+    for note in catalog.notes:
+        click.echo(note, err=True)
+    return catalog, None
 
 
-def contents_of(workspace: Path, own_folders: tuple[Path, ...]) -> Contents:
-    from agent_drills.workspace.settings import load_contents
+def id_and_folder(challenge_id: str | None, folder: Path | None) -> tuple[str | None, Path | None]:
+    """For a command that takes `[ID] [DIR]`, and may have been given only the folder."""
+    if challenge_id and folder is None:
+        path = Path(challenge_id)
+        # It is not enough that it exists: an own challenge's folder may have the name of its id.
+        if path.name != challenge_id or is_workspace(path) or setting_in(path):
+            return None, path
+    return challenge_id, folder
 
+
+def show(view: View) -> None:
+    click.echo(as_text(view))
+
+
+def _contents_of(workspace: Path, own_folders: tuple[Path, ...]) -> Contents:
     contents = load_contents(workspace, own_folders)
     for note in contents.notes:
         click.echo(note, err=True)
     return contents
 
 
-def id_and_folder(challenge_id: str | None, folder: Path | None) -> tuple[str | None, Path | None]:
-    """For a command that takes `[ID] [DIR]`, and may have been given only the folder."""
-    if challenge_id and folder is None and _names_a_folder(challenge_id):
-        return None, Path(challenge_id)
-    return challenge_id, folder
-
-
-def _names_a_folder(argument: str) -> bool:
-    """As `drills check notebooks` does. An own challenge's folder may have the name of its id."""
-    from agent_drills.workspace.files import is_workspace
-    from agent_drills.workspace.hunts import read_plain_hunt
-    from agent_drills.workspace.mocks import read_plain_mock
-
-    path = Path(argument)
-    has_manifest = read_plain_mock(path) or read_plain_hunt(path)
-    return path.name != argument or is_workspace(path) or has_manifest is not None
-
-
 def _write(
     folder: Path, kind: str, own_folders: tuple[Path, ...], install: str | None = None
 ) -> None:
-    from agent_drills.basics.text import count
-    from agent_drills.grading.trust import trust
-    from agent_drills.workspace.scaffold import write_notebooks, write_plain_files
-    from agent_drills.workspace.settings import save_settings
-
-    contents = contents_of(folder, own_folders)
+    contents = _contents_of(folder, own_folders)
     if own_folders:
         trust(own_folders)
         folder.mkdir(parents=True, exist_ok=True)

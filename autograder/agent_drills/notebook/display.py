@@ -8,26 +8,22 @@ from contextlib import contextmanager
 from click import unstyle
 from IPython.display import publish_display_data
 from ipywidgets import Widget
-from markupsafe import Markup
 
 from agent_drills.errors import DrillsError, MachineError
-from agent_drills.panel.base import not_checked
-from agent_drills.panel.html import html, statements_html, stylesheet, verdict_html
-from agent_drills.practice.reports import verdict_text
-from agent_drills.practice.sitting import Verdict
-from agent_drills.workspace.pages import statement
+from agent_drills.panel.html import stylesheet
+from agent_drills.panel.panel import not_checked
+from agent_drills.views.blocks import View, notes
+from agent_drills.views.blocks.html import as_html
+from agent_drills.views.blocks.text import as_text
+from agent_drills.views.html import templates
 
 # Where the workbench is at hand, it shows an output's text of this type in place of the rest.
 _FOR_THE_WORKBENCH = "application/vnd.agent-drills+json"
 
 
-def show(body: Markup, text: str, in_workbench: str | None = None) -> None:
-    page = html("output", style=stylesheet(), body=body)
-    _publish({"text/html": str(page), "text/plain": text}, in_workbench)
-
-
-def show_note(text: str) -> None:
-    show(html("notes", notes=[text]), text)
+def show(view: View, in_workbench: str | None = None) -> None:
+    page = _html("output", style=stylesheet(), body=as_html(view))
+    _publish({"text/html": page, "text/plain": unstyle(as_text(view))}, in_workbench)
 
 
 def show_widget(widget: Widget, text: str, in_workbench: str | None = None) -> None:
@@ -35,14 +31,8 @@ def show_widget(widget: Widget, text: str, in_workbench: str | None = None) -> N
     _publish({"application/vnd.jupyter.widget-view+json": view, "text/plain": text}, in_workbench)
 
 
-def show_verdict(verdict: Verdict, level: int) -> None:
-    """With the statements up to `level` that the notebook's own cells do not have."""
-    challenge, stretch = verdict.challenge, not verdict.in_interview
-    body, later = verdict_html(verdict), range(2, level + 1)
-    if not verdict.opened:
-        body += statements_html(challenge, later, stretch)
-    texts = [unstyle(verdict_text(verdict)), *(statement(challenge, n, "", stretch) for n in later)]
-    show(body, "\n\n".join(texts))
+def _html(template: str, **values: object) -> str:
+    return templates(__package__).get_template(f"{template}.html").render(values)
 
 
 def _publish(data: dict[str, object], in_workbench: str | None) -> None:
@@ -56,7 +46,7 @@ def faults_as_notes() -> Iterator[None]:
     try:
         yield
     except DrillsError as error:
-        show_note(str(error))
+        show(notes(str(error)))
 
 
 class NotCheckedError(Exception):
@@ -95,4 +85,4 @@ class Points(float):
     """The score, as the value of the Check cell. nbgrader reads it from the plain-text form."""
 
     def _repr_html_(self) -> str:
-        return str(html("points", points=self))
+        return _html("points", points=self)

@@ -1,7 +1,6 @@
 """What the running kernel knows of its notebook: where it is, and what was run of it."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,22 +8,18 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.answers import Answer
-from agent_drills.grading.challenge import Catalog, Challenge, load_catalog
+from agent_drills.exercises.kind import workspace_folder
+from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.submission import read_submission
 from agent_drills.notebook import runs
-from agent_drills.panel.base import answer_in
-from agent_drills.workspace.calls import call_in
+from agent_drills.workspace.calls import Call, call_in
+from agent_drills.workspace.files import Workspace
 from agent_drills.workspace.settings import find_own_folder
 
 
-def answer_as_run(
-    challenge: Challenge, saved: runs.Saved | None = None, replaced_at: float = 0
-) -> Answer:
-    """The answer in the last run of each cell, saved or not."""
-    submission = runs.as_submission(runs.last_runs(challenge.defines, saved, replaced_at))
-    missing = f"No cell that defines {' or '.join(challenge.defines)} has been run yet."
-    return answer_in(submission, challenge, missing)
+def workspace_of(call: Call) -> Workspace:
+    catalog = load_catalog(find_own_folder(name, folder()) for name in call.own_folders)
+    return Workspace(workspace_folder(call, folder()), catalog)
 
 
 def folder() -> Path:
@@ -32,7 +27,7 @@ def folder() -> Path:
     return Path(_shell().starting_dir)
 
 
-def notebook_path(usual_name: str, call: object) -> Path | None:
+def notebook_path(usual_name: str, call: Call) -> Path | None:
     """Jupyter names the notebook when it starts the kernel. Other front ends may not.
 
     After a rename, it is the only notebook in the folder that makes this `call`.
@@ -43,7 +38,8 @@ def notebook_path(usual_name: str, call: object) -> Path | None:
     if path.is_file():
         return path
     saved = {path: read_saved(path) for path in folder().glob("*.ipynb")}
-    calling = [path for path, file in saved.items() if file and call_in(file.submission) == call]
+    calls = {path: call_in(file.submission, [type(call)]) for path, file in saved.items() if file}
+    calling = [path for path, found in calls.items() if found == call]
     return calling[0] if len(calling) == 1 else None
 
 
@@ -51,10 +47,6 @@ def read_saved(path: Path | None) -> runs.Saved | None:
     with suppress(DrillsError, OSError):
         return runs.Saved(read_submission(path), path.stat().st_mtime) if path else None
     return None
-
-
-def catalog(own_folders: Iterable[str]) -> Catalog:
-    return load_catalog(find_own_folder(name, folder()) for name in own_folders)
 
 
 def _shell() -> InteractiveShell:

@@ -16,7 +16,7 @@ from agent_drills.grading.submission import Cell, Submission
 
 
 @dataclass(frozen=True)
-class Run:
+class CellRun:
     number: int
     source: str
     at: float
@@ -37,7 +37,7 @@ class Saved:
     at: float
 
 
-_runs: list[Run] = []
+_runs: list[CellRun] = []
 
 
 def begin_recording() -> None:
@@ -51,15 +51,15 @@ def begin_recording() -> None:
         deleted = metadata.get("deletedCells") or ()
         _runs[:] = [run for run in _runs if run.cell_id not in deleted]
         if info.store_history and info.raw_cell:  # Else a magic or a front end's helper ran it.
-            _add(Run(len(history), info.raw_cell, time.time(), _cell_id()))
+            _add(CellRun(len(history), info.raw_cell, time.time(), _cell_id()))
 
     *earlier, (number, present) = list(enumerate(history)) or [(0, "")]
-    _runs[:] = [Run(n, source, time.time(), before_recording=True) for n, source in earlier]
-    _runs.append(Run(number, present, time.time(), _cell_id()))
+    _runs[:] = [CellRun(n, source, time.time(), before_recording=True) for n, source in earlier]
+    _runs.append(CellRun(number, present, time.time(), _cell_id()))
     shell.events.register("pre_run_cell", record)
 
 
-def last_runs(names: Sequence[str], saved: Saved | None, replaced_at: float = 0) -> list[Run]:
+def last_runs(names: Sequence[str], saved: Saved | None, replaced_at: float = 0) -> list[CellRun]:
     """`names` are those that the answer defines. It was reset or restored at `replaced_at`.
 
     A cell that was run again stands both where it first ran and where it last did, as it is now:
@@ -71,7 +71,7 @@ def last_runs(names: Sequence[str], saved: Saved | None, replaced_at: float = 0)
         runs = [run for run in runs if not _is_outdated(run, runs, defining, saved)]
     last = {run.cell_id: run for run in runs if run.cell_id}
     first = {run.cell_id: run for run in reversed(runs) if run.cell_id}
-    ordered: list[Run] = []
+    ordered: list[CellRun] = []
     for run in runs:
         if not run.cell_id:
             ordered.append(run)
@@ -80,11 +80,11 @@ def last_runs(names: Sequence[str], saved: Saved | None, replaced_at: float = 0)
     return ordered
 
 
-def as_submission(runs: Sequence[Run]) -> Submission:
+def as_submission(runs: Sequence[CellRun]) -> Submission:
     return Submission("", tuple(Cell(run.source, run.place) for run in runs))
 
 
-def _add(run: Run) -> None:
+def _add(run: CellRun) -> None:
     """A run from before the recording that has the same text was of the same cell."""
     for index, earlier in enumerate(_runs):
         if earlier.before_recording and earlier.source == run.source and run.cell_id:
@@ -92,7 +92,9 @@ def _add(run: Run) -> None:
     _runs.append(run)
 
 
-def _is_outdated(run: Run, runs: list[Run], defining: re.Pattern[str], saved: Saved | None) -> bool:
+def _is_outdated(
+    run: CellRun, runs: list[CellRun], defining: re.Pattern[str], saved: Saved | None
+) -> bool:
     """Whether a run from before the recording was of a cell that has changed since."""
     if not run.before_recording:
         return False

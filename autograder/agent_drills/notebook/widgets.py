@@ -6,9 +6,9 @@ from typing import Any
 import traitlets
 
 from agent_drills.notebook.transport import AnsweringWidget, script
-from agent_drills.panel.base import Panel
 from agent_drills.panel.html import stylesheet
 from agent_drills.panel.messages import Request
+from agent_drills.panel.panel import Panel
 
 
 class PanelWidget(AnsweringWidget):
@@ -23,10 +23,10 @@ class PanelWidget(AnsweringWidget):
         self._panel = panel
 
     def update(self) -> None:
-        view = self._panel.view(None)
-        self.view = asdict(view) | {"sections": [asdict(s) for s in view.sections if s.in_widget]}
+        self.view = asdict(self._panel.view(None, widget=True))
 
     def answer(self, request: dict[str, Any]) -> object:
-        reply = self._panel.serve(Request.model_validate(request))
-        self.update()
-        return asdict(reply) | {"view": self.view}
+        self._panel.workspace.store.may_create = True  # Somebody is there.
+        reply = asdict(self._panel.serve(Request.model_validate(request), widget=True))
+        self.view = reply["view"]
+        return reply

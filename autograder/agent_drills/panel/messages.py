@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from agent_drills.grading.submission import Submission, parse_submission
-from agent_drills.practice.records import Clock
 from agent_drills.workspace.again import Edit
 from agent_drills.workspace.notebooks import Notebook
 
@@ -43,44 +42,43 @@ class Page(BaseModel):
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    action: Literal[
-        "view",
-        "clock",
-        "edit",
-        "check",
-        "hint",
-        "reveal",
-        "show",
-        "again",
-        "restore",
-        "end",
-        "mock",
-        "hunt",
-        "missed",
-        "partly",
-        "knew",
-    ]
+    action: str = Field(max_length=100)
+    """open, view, typed, start, pause, reset or check. Any other is a button's."""
     round: str = ""
-    """The round that the browser shows. If another has begun, what it asks may no longer apply."""
+    """The round that the browser shows. If another has begun, what it asks no longer applies."""
     page: Page | None = None
-    clock: Clock | None = None
+    present: bool = False
+    """With `view`: the learner is at this notebook. Any other action says so by itself."""
+    cell: str = ""
+    """With `typed`: the id of the cell."""
     section: str = ""
-    """In a mock interview, the question that is edited or checked."""
-    number: int = Field(default=0, ge=0, le=10**6)
-    """Of a hint, an attempt or a quiz question, or of a mock interview's minutes."""
-    level: int = Field(default=1, ge=1)
+    """With `check`: the one that is shown."""
+    value: str = Field(default="", max_length=200)
+    """A button's."""
 
 
 @dataclass(frozen=True)
 class Timer:
     round: str
-    clock: Clock
+    seconds: float
+    """When the view was made. The page counts on from there, while it is `running`."""
+    running: bool
     par: int
     limit: int
     state: Literal["open", "passed", "ended"]
     resettable: bool
+    label: str = ""
+    """In place of the page's own words for the clock's phase."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The round's last verdict, for the top of a section."""
+
+    html: str
+    summary: str
+    outdated: bool
+    """The page's answer is no longer the one that was checked."""
 
 
 @dataclass(frozen=True)
@@ -94,26 +92,17 @@ class Section:
     """The ids of the cells that belong to it, with the one to go to first."""
     in_widget: bool = False
     """A notebook's widget leaves out what its cells already show."""
+    verdict: Shown | None = None
 
 
 @dataclass(frozen=True)
 class View:
     title: str
     sections: list[Section]
-    now: float
     timer: Timer | None = None
     notes: list[str] = field(default_factory=list)
     questions: bool = False
-    """Its sections are an interview's questions, and the active cell chooses among them."""
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A verdict, for the top of a section."""
-
-    section: str
-    html: str
-    summary: str
+    """Its sections are an exercise's questions, and the active cell chooses among them."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +111,8 @@ class Reply:
 
     view: View | None = None
     message: str | None = None
-    verdict: Shown | None = None
+    checked: str | None = None
+    """The section that has a new verdict."""
     comparison: str | None = None
     """Code to read beside one's own. It is no part of the view, which a widget may save."""
     edit: Edit | None = None

@@ -1,1 +1,1 @@
-"""The loop around the challenges: attempts, progress, the review schedule and mock interviews."""
+"""The record of a learner's practice, and what is worked out from it: times, states and reviews."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, Rule
-from agent_drills.practice.records import Attempt
+from agent_drills.practice.record import Attempt
 from agent_drills.practice.review import due_at, help_had
 
 State = Literal["not_started", "in_progress", "passed", "due"]
@@ -49,10 +49,14 @@ class Standing:
         return "due" if (self.due or 0) <= self.now else "passed"
 
     @property
+    def timed_passes(self) -> list[tuple[Attempt, float]]:
+        """Each with its seconds. An answer that took less than one was pasted in."""
+        return [(a, a.seconds) for a in self.passes if a.seconds and a.seconds >= 1]
+
+    @property
     def best_seconds(self) -> float | None:
         """Of the passes that were made without seeing the reference."""
-        times = (a.seconds for a in self.passes if a.seconds and not a.saw_reference)
-        return min(times, default=None)
+        return min((time for a, time in self.timed_passes if not a.saw_reference), default=None)
 
     @property
     def help_last_time(self) -> str | None:
@@ -78,8 +82,13 @@ class WeakRule:
 @dataclass(frozen=True)
 class Advice:
     action: Literal["finish", "review", "start", "mock"]
+    """Without a challenge, it is the command to run."""
     challenge: Challenge | None
     reason: str
+
+    @property
+    def verb(self) -> str:
+        return self.action if self.challenge else "try a mock interview"
 
 
 @dataclass(frozen=True)
@@ -134,12 +143,11 @@ class Progress:
     def pace(self) -> list[tuple[Attempt, float]]:
         """Each timed pass, oldest first, with its time as a share of par."""
         timed = [
-            (attempt, attempt.seconds / (standing.challenge.par_minutes * 60))
+            (attempt, seconds / (standing.challenge.par_minutes * 60))
             for standing in self.standings
-            for attempt in standing.passes
-            if attempt.seconds
+            for attempt, seconds in standing.timed_passes
         ]
-        return sorted(timed, key=lambda entry: entry[0].at)
+        return sorted(timed, key=lambda entry: entry[0].number)
 
     @property
     def advice(self) -> Advice:
@@ -153,7 +161,7 @@ class Progress:
             )
             return Advice("review", first.challenge, f"{how} is due for review.")
         if unfinished := self._in_state("in_progress"):
-            latest = max(unfinished, key=lambda standing: standing.checks[-1].at)
+            latest = max(unfinished, key=lambda standing: standing.checks[-1].number)
             missed = ", ".join(latest.checks[-1].missed)
             reason = (
                 f"Your last Check missed: {missed}." if missed else "It did not load last time."

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from agent_drills.basics.text import count
 from agent_drills.grading.challenge import Challenge
-from agent_drills.practice.records import Attempt
+from agent_drills.practice.record import Attempt
 
 DAY = 24 * 60 * 60
 INTERVALS = (DAY // 2, 1 * DAY, 3 * DAY, 7 * DAY, 21 * DAY)
@@ -34,3 +35,11 @@ def due_at(passes: Iterable[Attempt], challenge: Challenge) -> float | None:
             level = min(level + 1, len(INTERVALS) - 1)
         due = attempt.at + INTERVALS[level]
     return due
+
+
+def wait_words(wait: float) -> str:
+    """Such as "now", "in 12 hours" or "in 3 days"."""
+    if wait <= 0:
+        return "now"
+    hours = max(round(wait / 3600), 1)
+    return f"in {count(hours, 'hour') if hours < 20 else count(round(wait / DAY), 'day')}"

@@ -9,12 +9,9 @@ from pathlib import Path
 from agent_drills.basics.tables import Slug, Table, Text, read_table
 from agent_drills.grading.challenge import Challenge
 
-_ACTIVITIES = {"hunt": ("Bug hunt", 10), "quiz": ("Quiz", 10), "mock": ("Mock interview", 45)}
-"""The steps that are not challenges, each with its words and its minutes."""
-
 
 @dataclass(frozen=True)
-class Step:
+class RouteItem:
     title: str
     minutes: int
     challenge: Challenge | None
@@ -25,10 +22,10 @@ class Step:
 class Route:
     title: str
     aim: str
-    days: tuple[tuple[Step, ...], ...]
+    days: tuple[tuple[RouteItem, ...], ...]
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RouteItem]:
         return [step for day in self.days for step in day]
 
     @property
@@ -48,31 +45,35 @@ class _Plan(Table):
     days: tuple[tuple[Slug, ...], ...]
 
 
+class _Activity(Table):
+    title: Text
+    minutes: int
+
+
 class _Plans(Table):
+    activities: dict[Slug, _Activity]
     routes: tuple[_Plan, ...]
 
 
 def routes(challenges: Iterable[Challenge], done: Mapping[str, int] | None = None) -> list[Route]:
     """`done` says how often each step has been done. A challenge not on offer is left out."""
     offered = {challenge.id: challenge for challenge in challenges}
-    found = (_route(plan, offered, Counter(done)) for plan in _plans())
+    found = (_route(plan, offered, Counter(done)) for plan in _plans().routes)
     return [route for route in found if any(step.challenge for step in route.steps)]
 
 
 def _route(plan: _Plan, offered: dict[str, Challenge], credit: Counter[str]) -> Route:
-    def step(name: str) -> Step:
-        challenge = offered.get(name)
-        title, minutes = (
-            (challenge.title, challenge.par_minutes) if challenge else _ACTIVITIES[name]
-        )
-        credit[name] -= 1
-        return Step(title, minutes, challenge, done=credit[name] >= 0)
+    known = {name: (one.title, one.minutes) for name, one in _plans().activities.items()}
+    known |= {c.id: (c.title, c.par_minutes) for c in offered.values()}
 
-    known = offered.keys() | _ACTIVITIES.keys()
+    def step(name: str) -> RouteItem:
+        credit[name] -= 1
+        return RouteItem(*known[name], offered.get(name), done=credit[name] >= 0)
+
     days = (tuple(step(name) for name in day if name in known) for day in plan.days)
     return Route(plan.title, plan.aim, tuple(filter(None, days)))
 
 
 @cache
-def _plans() -> tuple[_Plan, ...]:
-    return read_table(Path(__file__).with_name("routes.toml"), _Plans).routes
+def _plans() -> _Plans:
+    return read_table(Path(__file__).with_name("routes.toml"), _Plans)

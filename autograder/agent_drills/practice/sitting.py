@@ -1,190 +1,102 @@
-"""A learner at work on one round: its clock, the help they have had, and each Check."""
+"""A learner at work on one subject: it adds what they do to the present round."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+import secrets
+from collections.abc import Iterable
 
-from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.grader import Grader
-from agent_drills.grading.results import CheckResult, Result, RuleResult
-from agent_drills.practice.bugs import Finding
-from agent_drills.practice.records import Attempt, Clock, Round
-from agent_drills.practice.store import Store, StoreError
+from agent_drills.practice import events
+from agent_drills.practice.events import Fact, now
+from agent_drills.practice.record import Attempt, Round
+from agent_drills.practice.store import Store
 
-_STRAY_HUNT = "This is a bug hunt's code, outside its hunt, so the Check was not recorded."
-
-
-@dataclass(frozen=True)
-class FollowUp:
-    """An interviewer's next question: a stretch rule that the answer does not meet yet."""
-
-    rule: RuleResult
-    number: int
-    total: int
-    failure: CheckResult | None
-    """Shown only once the question has been asked, and tried."""
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What a learner is shown after a Check."""
-
-    challenge: Challenge
-    result: Result
-    """Without hidden checks' inputs, and without the rules of levels that are still closed."""
-    opened: range = range(0)
-    """The levels that this Check has opened."""
-    follow_up: FollowUp | None = None
-    in_interview: bool = False
-    finding: Finding | None = None
-    """For a bug hunt that this Check has ended."""
-
-    def noting(self, *notes: str | None) -> "Verdict":
-        result = replace(self.result, notes=(*self.result.notes, *filter(None, notes)))
-        return replace(self, result=result)
-
-
-def without_hints(result: Result) -> Result:
-    def bare(check: CheckResult) -> CheckResult:
-        return replace(check, failure=check.failure and replace(check.failure, hint=""))
-
-    rules = (replace(rule, checks=tuple(map(bare, rule.checks))) for rule in result.rules)
-    return replace(result, rules=tuple(rules))
-
-
-def hints_of(challenge: Challenge, level: int) -> tuple[str, ...]:
-    """Those that this level adds."""
-    earlier = len(challenge.hints_up_to(level - 1)) if level > 1 else 0
-    return challenge.hints_up_to(level)[earlier:]
+_PRESENCE_SECONDS, _TYPING_SECONDS = 15, 5
+"""The record is told no more often than this that the same thing is still going on."""
 
 
 class Sitting:
-    """It goes on in memory if there is no store, or if that fails; `trouble` then says why."""
+    """It keeps no state of its own, so any number of them may share a subject."""
 
-    def __init__(self, store: Store | None, subject: str) -> None:
+    def __init__(self, store: Store, subject: str, counts_time_away: bool = False) -> None:
         self.store = store
-        self.round = Round("", subject)
-        self.attempts: list[Attempt] = []
-        """Those of this round."""
-        self.hunted: str | None = None
-        """The challenge in which this round hunts a bug, if any."""
-        self.trouble: str | None = None
-        self.refresh()
+        self.subject = subject
+        self._started = events.Started(counts_time_away)
+        store.refresh()
 
     @property
-    def passed(self) -> bool:
-        return any(attempt.status == "passed" for attempt in self.attempts)
+    def round(self) -> Round:
+        return self.store.record.round_of(self.subject)
+
+    @property
+    def round_ids(self) -> list[str]:
+        return [r.id for r in self.store.record.rounds.values() if r.subject == self.subject]
+
+    @property
+    def first_round_id(self) -> str:
+        """Of the round that was under way before any Again or Restore that the record has."""
+        return self.store.record.turns_of(self.subject)[0]
 
     @property
     def seconds(self) -> float:
-        return self.round.clock.read(time.time())
+        return self.round.clock(now())
 
-    def refresh(self) -> None:
-        """Take up what other kernels and commands have done."""
-        if self.store is None:
-            return
-        with self._tolerantly():
-            if self.trouble and self.round.id:
-                self.store.save_round(self.round)  # What happened while it could not be saved.
-            self.round = self.store.present_round(self.round.subject)
-            self.attempts = self.store.attempts(round_id=self.round.id)
-            self.trouble = None
-
-    def set_clock(self, clock: Clock) -> None:
-        if not self.round.ended:
-            self._update(replace(self.round, clock=clock))
+    def add(self, *facts: Fact) -> None:
+        self.store.add(self.subject, self.round.id, *facts)
 
     def start_clock(self) -> None:
-        self.set_clock(self.round.clock.started(time.time()))
+        if not (self.round.running or self.round.ended) or self.round.is_away(now()):
+            self.add(self._started)
 
     def stop_clock(self) -> None:
-        if self.round.clock.running:
-            self.set_clock(self.round.clock.stopped(time.time()))
+        if self.round.running:
+            self.add(events.Paused())
 
-    def open_hint(self, level: int = 1) -> None:
-        opened = self.round.hints_at(level) + 1
-        if level == 1:
-            self._update(replace(self.round, hints=opened))
-        else:
-            self._update(replace(self.round, later_hints=self.round.later_hints | {level: opened}))
+    def be_present(self) -> None:
+        if self.round.running and self._quiet_for > _PRESENCE_SECONDS:
+            self.add(events.Present())
 
-    def see_reference(self) -> None:
-        self._update(replace(self.round, saw_reference=True))
+    def type_in(self, challenge_id: str) -> None:
+        round_ = self.round
+        goes_on = round_.worked_on == challenge_id and challenge_id in round_.typed
+        if not goes_on or self._quiet_for > _TYPING_SECONDS:
+            self.add(events.Typed(challenge_id))
 
-    def level(self, challenge: Challenge) -> int:
-        """The highest level that a Check of this round has opened. It stays open."""
-        if challenge.id == self.hunted:
-            return challenge.last_level
-        levels = {rule.id: rule.level for rule in challenge.rules}
-        reached = (
-            challenge.last_level
-            if attempt.status == "passed"
-            else min((levels.get(rule, 1) for rule in attempt.missed), default=1)
-            for attempt in self.attempts
-            if attempt.challenge == challenge.id
-        )
-        return max(reached, default=1)
+    def keep(self, challenge: Challenge, code: str) -> None:
+        """Raises unless it is on disk, so that nothing is replaced that was not kept."""
+        known = self.store.read().attempts(challenge.id)
+        if code.strip() not in {"", challenge.starter.strip(), *(a.code.strip() for a in known)}:
+            self.add(events.Kept(challenge.id, code))
+            self.store.read()
 
-    def check(self, grader: Grader, answer: Answer) -> Result:
-        """Grade and record."""
-        return self.settle(answer, grader.grade(answer)).result
+    def begin_again(self, attempt: Attempt | None = None) -> None:
+        """Begin a new round, or go back to an attempt's, so that old code is no review."""
+        new = secrets.token_hex(8)
+        if attempt is None:
+            self.return_to(new)
+        elif attempt.round in self.round_ids:
+            self.return_to(attempt.round)
+        else:  # Its round has other challenges too, so a new one goes on from it.
+            self.return_to(f"{attempt.origin}/{new}")
+            known = attempt.seconds
+            self.add(events.ClockSet(known) if known else events.Untimed(self.subject))
 
-    def settle(self, answer: Answer, result: Result) -> Verdict:
-        """Record a result. A pass stops the clock."""
-        if answer.hunt and answer.challenge.id != self.hunted:
-            return self.verdict_on(answer.challenge, result).noting(_STRAY_HUNT)
-        if result.status == "passed":
+    def return_to(self, round_id: str) -> None:
+        """Make a round the present one, with the clock and the help that it had."""
+        if round_id != self.round.id:
             self.stop_clock()
-        verdict = self.verdict_on(answer.challenge, result)
-        self.record(answer, result)
-        return verdict.noting(self.trouble)
+        self.store.add(self.subject, round_id, events.Entered())
 
-    def verdict_on(self, challenge: Challenge, result: Result) -> Verdict:
-        """For a result that has not been recorded yet."""
-        before = self.level(challenge)
-        if result.status == "failed" and result.level > before:
-            # The new level has not been read yet, so its failures would teach nothing.
-            shown = result.up_to_level(result.level - 1).concealed()
-            return Verdict(challenge, shown, opened=range(before + 1, result.level + 1))
-        level = challenge.last_level if result.status == "passed" else before
-        return Verdict(challenge, result.up_to_level(level).concealed())
+    @property
+    def _quiet_for(self) -> float:
+        return now().since(self.round.last_event)
 
-    def record(self, answer: Answer, result: Result, spent_before: float = 0) -> None:
-        """`spent_before` is time on the clock that went into other challenges."""
-        if result.status == "not_started":
-            return
-        seconds = self.seconds - spent_before
-        result = result.up_to_level(max(result.level, self.level(answer.challenge)))
-        attempt = Attempt(
-            round=self.round.id,
-            challenge=answer.challenge.id,
-            at=time.time(),
-            status=result.status,
-            code=answer.code,
-            score=result.score,
-            seconds=seconds if seconds > 0 else None,
-            hints=self.round.hints + sum(self.round.later_hints.values()),
-            saw_reference=self.round.saw_reference,
-            missed=tuple(rule.id for rule in result.core if rule.failures),
-            missed_stretch=tuple(rule.id for rule in result.stretch if rule.failures),
-            hunt=answer.challenge.id == self.hunted,
-        )
-        self.attempts.append(attempt)
-        if self.store and not self.trouble:
-            with self._tolerantly():
-                self.store.add(attempt)
 
-    def _update(self, round_: Round) -> None:
-        self.round = round_
-        if self.store and not self.trouble:
-            with self._tolerantly():
-                self.store.save_round(round_)
-
-    @contextmanager
-    def _tolerantly(self) -> Iterator[None]:
-        try:
-            yield
-        except StoreError as error:
-            self.trouble = f"Progress is not being recorded. {error}"
+def level_reached(challenge: Challenge, attempts: Iterable[Attempt]) -> int:
+    """The highest level that these attempts at it have opened."""
+    levels = {rule.id: rule.level for rule in challenge.rules}
+    reached = (
+        challenge.last_level
+        if attempt.status == "passed"
+        else min((levels.get(rule, 1) for rule in attempt.missed), default=1)
+        for attempt in attempts
+    )
+    return max(reached, default=1)

@@ -1,24 +1,32 @@
-"""A workspace's progress, in SQLite. Any number of kernels and commands may use it at once."""
+"""A workspace's record, in SQLite. Any number of kernels and commands may add to it at once."""
 
-import secrets
+import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import threading
+from contextlib import closing
 from dataclasses import asdict
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from agent_drills.errors import DrillsError
-from agent_drills.practice.records import Attempt, Clock, Round
+from agent_drills.practice import format_1
+from agent_drills.practice.events import Event, Fact, Moment, now
+from agent_drills.practice.record import Record
 
-FORMAT = 1
-_LOCK_SECONDS = 2
-_HUNT = "hunt:"
-"""Before the challenge in a hunt's attempt, so that no version takes it for a pass of that."""
-_NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM rounds)"
+FORMAT = 2
+_TABLE = """CREATE TABLE events (
+    number INTEGER PRIMARY KEY,     -- rows are only ever added
+    wall REAL NOT NULL,             -- this and the next: see Moment
+    steady REAL NOT NULL,
+    subject TEXT NOT NULL,
+    round TEXT NOT NULL,
+    fact TEXT NOT NULL,             -- the name of a class in events.py
+    fields TEXT NOT NULL            -- its fields, as JSON
+)"""
+_FACTS = {fact.__name__: fact for fact in Fact.__subclasses__()}
+_BRIEFLY, _PATIENTLY = 0.25, 10.0
+"""How many seconds to wait for a lock."""
 
 
 class StoreError(DrillsError):
@@ -26,165 +34,114 @@ class StoreError(DrillsError):
 
 
 class Store:
+    """What cannot be written waits in memory, counts there, and is tried again at each refresh."""
+
     def __init__(self, workspace: Path) -> None:
         self.path = workspace / ".drills" / "progress.sqlite3"
+        self.record = Record()
+        self.fault: str | None = None
+        """Why the last refresh failed."""
+        self.may_create = True
+        """If not, events wait until somebody else has made the file."""
+        self._lock = threading.RLock()
+        self._stored = Record()
+        self._last_row: tuple[Any, ...] | None = None
+        self._waiting: list[Event] = []
 
-    def present_round(self, subject: str) -> Round:
-        """The round that is under way. The first begins when it is first asked for."""
-        query = "SELECT * FROM rounds WHERE subject = ? ORDER BY turn DESC"
-        with self._open() as database:
-            if not (row := database.execute(query, [subject]).fetchone()):
-                database.execute(
-                    "INSERT INTO rounds (id, subject, turn) SELECT :id, :subject, 0"
-                    " WHERE NOT EXISTS (SELECT 1 FROM rounds WHERE subject = :subject)",
-                    {"id": secrets.token_hex(8), "subject": subject},
-                )
-                row = database.execute(query, [subject]).fetchone()
-            database.execute(_sql("details"))
-            details: defaultdict[str, dict[str, float]] = defaultdict(dict)
-            for name, key, value in database.execute(
-                "SELECT name, key, value FROM round_details WHERE round = ?", [row["id"]]
-            ):
-                details[name][key] = value
-        return Round(
-            row["id"],
-            subject,
-            Clock(row["elapsed"], bool(row["running"]), row["changed_at"]),
-            row["hints"],
-            bool(row["saw_reference"]),
-            later_hints={int(level): int(n) for level, n in details["later_hints"].items()},
-            replaced_at=details["replaced_at"].get("", 0),
-            spent=details["spent"],
-            ended=bool(details["ended"]),
+    @property
+    def trouble(self) -> str | None:
+        return self.fault and f"Progress is not being recorded. {self.fault}"
+
+    @property
+    def has_waiting(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, subject: str, round_id: str, *facts: Fact) -> None:
+        with self._lock:
+            self._waiting += (Event(now(), subject, round_id, fact) for fact in facts)
+            self.refresh()
+
+    def read(self) -> Record:
+        """For a caller that cannot do without the file: raises `StoreError` unless all is in it."""
+        with self._lock:
+            self.refresh(patiently=True)
+            if self.fault:
+                raise StoreError(self.fault)
+            return self.record
+
+    def refresh(self, patiently: bool = False) -> None:
+        """Write what waits, and take up what other kernels and commands have added."""
+        with self._lock:
+            self.fault = None
+            try:
+                self._exchange(_PATIENTLY if patiently else _BRIEFLY)
+            except StoreError as error:
+                self.fault = str(error)
+            except (sqlite3.OperationalError, OSError) as error:
+                self.fault = f"{self.path} cannot be used: {error}."
+            except (sqlite3.DatabaseError, ValueError, TypeError, KeyError) as error:
+                self.fault = f"{self.path} is damaged: {error}. Move it away to begin a new one."
+            self.record = self._stored.after(self._waiting)
+
+    def _exchange(self, timeout: float) -> None:
+        if not self.path.exists():
+            self._stored, self._last_row = Record(), None
+            if not (self._waiting and self.may_create):
+                return
+            self.path.parent.mkdir(exist_ok=True)
+            self.path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
+        with closing(sqlite3.connect(self.path, timeout=timeout)) as database:
+            if self._waiting:
+                with database:
+                    self._write(database)
+                self._waiting = []
+            database.execute("BEGIN")  # So that nobody migrates it between two reads.
+            self._take_up(database)
+
+    def _write(self, database: sqlite3.Connection) -> None:
+        """In one transaction with the migration, which only the first writer finds still to do."""
+        database.execute("BEGIN IMMEDIATE")
+        earlier = []
+        if self._format_of(database) < FORMAT:
+            earlier = format_1.events_in(database)
+            for table in format_1.TABLES:
+                database.execute(f"DROP TABLE IF EXISTS {table}")
+            database.execute(_TABLE)
+            database.execute(f"PRAGMA user_version = {FORMAT}")
+        database.executemany(
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (
+                (*at, subject, round_id, type(fact).__name__, json.dumps(asdict(fact)))
+                for at, subject, round_id, fact in (*earlier, *self._waiting)
+            ),
         )
 
-    def subject_of(self, round_id: str) -> str | None:
-        with self._open() as database:
-            row = database.execute("SELECT subject FROM rounds WHERE id = ?", [round_id]).fetchone()
-        return row["subject"] if row else None
-
-    def begin_round(self, subject: str, continuing: str | None = None) -> None:
-        """`continuing` is the round of a mock interview, if this one goes on from its answer."""
-        self._write(
-            f"INSERT INTO rounds (id, subject, turn) VALUES (?, ?, {_NEXT_TURN})",
-            ["/".join(filter(None, [continuing, secrets.token_hex(8)])), subject],
+    def _take_up(self, database: sqlite3.Connection) -> None:
+        if self._format_of(database) < FORMAT:  # Only looking at a file never changes it.
+            self._stored, self._last_row = Record().after(format_1.events_in(database)), None
+            return
+        query = "SELECT * FROM events WHERE number >= ? ORDER BY number"
+        rows = database.execute(query, self._last_row[:1]).fetchall() if self._last_row else []
+        if rows[:1] == [self._last_row]:
+            known, rows = self._stored, rows[1:]
+        else:  # The first read, or another file has been put in its place.
+            known, rows, self._last_row = Record(), database.execute(query, [0]).fetchall(), None
+        self._stored = known.after(
+            Event(Moment(wall, steady), subject, round_id, _FACTS[fact](**json.loads(fields)))
+            for _, wall, steady, subject, round_id, fact, fields in rows
         )
+        self._last_row = rows[-1] if rows else self._last_row
 
-    def return_to_round(self, round_id: str) -> None:
-        """Make an earlier round the present one, with its clock and the help that it had."""
-        self._write(f"UPDATE rounds SET turn = {_NEXT_TURN} WHERE id = ?", [round_id])
-
-    def save_round(self, round_: Round) -> None:
-        """Merges with what another kernel has saved: the newer clock, and all help that was had."""
-        with self._open() as database:
-            database.execute(
-                "UPDATE rounds SET elapsed = :elapsed, running = :running, changed_at = :changed_at"
-                " WHERE id = :id AND changed_at <= :changed_at",
-                asdict(round_.clock) | {"id": round_.id},
-            )
-            database.execute(
-                "UPDATE rounds SET hints = max(hints, ?), saw_reference = max(saw_reference, ?)"
-                " WHERE id = ?",
-                [round_.hints, round_.saw_reference, round_.id],
-            )
-            database.execute(_sql("details"))
-            database.executemany(
-                "INSERT INTO round_details VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (round, name, key) DO UPDATE SET value = max(value, excluded.value)",
-                [(round_.id, name, key, value) for name, key, value in _details(round_) if value],
-            )
-
-    def add(self, attempt: Attempt) -> None:
-        row = asdict(attempt) | {
-            "missed": " ".join(attempt.missed),
-            "missed_stretch": " ".join(attempt.missed_stretch),
-        }
-        if row.pop("hunt"):
-            row["challenge"] = _HUNT + attempt.challenge
-        self._write(_insertion("attempts", row), [*row.values()])
-
-    def attempts(
-        self, challenge: str | None = None, round_id: str | None = None, hunts: bool = False
-    ) -> list[Attempt]:
-        """All of them, or those of one challenge or round, oldest first. This makes no file.
-
-        Those of bug hunts come only as part of their round, or else alone, with `hunts`.
-        """
-        if not self.path.exists():
-            return []
-        with self._open() as database:
-            rows = database.execute(
-                "SELECT * FROM attempts WHERE challenge = coalesce(?, challenge)"
-                " AND round = coalesce(?, round) ORDER BY number",
-                [challenge, round_id],
-            )
-            found = (_attempt(dict(row)) for row in rows)
-            return [attempt for attempt in found if round_id or attempt.hunt == hunts]
-
-    def insert(self, table: str, row: dict[str, object]) -> None:
-        """Add a row to a table that `<table>.sql`, beside this file, makes when first needed."""
-        with self._open() as database:
-            database.execute(_sql(table))
-            database.execute(_insertion(table, row), [*row.values()])
-
-    def rows(self, table: str) -> list[dict[str, Any]]:
-        """Oldest first. This makes no file and no table."""
-        if not self.path.exists():
-            return []
-        with self._open() as database:
-            if not database.execute(f"PRAGMA table_info({table})").fetchall():
-                return []
-            return [dict(row) for row in database.execute(f"SELECT * FROM {table} ORDER BY rowid")]
-
-    def _write(self, statement: str, values: list[object]) -> None:
-        with self._open() as database:
-            database.execute(statement, values)
-
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            if not (ignore := self.path.with_name(".gitignore")).exists():
-                self.path.parent.mkdir(exist_ok=True)
-                ignore.write_text("*\n", encoding="utf-8")
-            with closing(sqlite3.connect(self.path, timeout=_LOCK_SECONDS)) as database, database:
-                database.row_factory = sqlite3.Row
-                self._prepare(database)
-                yield database
-        except (sqlite3.OperationalError, OSError) as error:
-            raise StoreError(f"{self.path} cannot be used: {error}.") from None
-        except sqlite3.DatabaseError as error:
-            advice = "Move it away to begin a new one."
-            raise StoreError(f"{self.path} is damaged: {error}. {advice}") from None
-
-    def _prepare(self, database: sqlite3.Connection) -> None:
-        [found] = database.execute("PRAGMA user_version").fetchone()
+    def _format_of(self, database: sqlite3.Connection) -> int:
+        found: int = database.execute("PRAGMA user_version").fetchone()[0]
         if found > FORMAT:
             raise StoreError(f"{self.path} is from a newer agent-drills. Upgrade to use it.")
-        if found == 0:
-            database.executescript(f"BEGIN IMMEDIATE; {_sql('schema')} COMMIT;")
+        return found
 
 
-@cache
-def _sql(name: str) -> str:
-    return (files(__package__) / f"{name}.sql").read_text(encoding="utf-8")
+def store_of(workspace: Path) -> Store:
+    """One for each workspace in a process, so that any use of it writes what waits."""
+    return _store_of(workspace.resolve())
 
 
-def _insertion(table: str, row: dict[str, object]) -> str:
-    return f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-
-
-def _details(round_: Round) -> Iterator[tuple[str, str, float]]:
-    yield "ended", "", round_.ended
-    yield "replaced_at", "", round_.replaced_at
-    yield from (("later_hints", str(level), n) for level, n in round_.later_hints.items())
-    yield from (("spent", challenge, seconds) for challenge, seconds in round_.spent.items())
-
-
-def _attempt(row: dict[str, Any]) -> Attempt:
-    del row["number"]
-    row["hunt"] = row["challenge"].startswith(_HUNT)
-    row["challenge"] = row["challenge"].removeprefix(_HUNT)
-    row["saw_reference"] = bool(row["saw_reference"])
-    for rules in ("missed", "missed_stretch"):
-        row[rules] = tuple(row[rules].split())
-    return Attempt(**row)
+_store_of = cache(Store)

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from agent_drills.basics.files import write_atomically
@@ -11,7 +11,7 @@ from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import BETWEEN_CELLS, find_answers
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.submission import Cell, Submission, read_submission
-from agent_drills.practice.records import Attempt, Clock
+from agent_drills.practice.record import Attempt
 from agent_drills.practice.sitting import Sitting
 from agent_drills.practice.store import Store
 from agent_drills.workspace.merge import find_cell, give_ids, read_notebook, source_of
@@ -44,26 +44,12 @@ class Edit:
 def reset(store: Store, challenge: Challenge, paths: Sequence[Path]) -> None:
     """Bring back the starter in these files, and begin a new round."""
     replace_in_files(store, challenge, paths, None)
-    change_round(store, challenge, None)
+    Sitting(store, challenge.id).begin_again()
 
 
 def restore(store: Store, challenge: Challenge, paths: Sequence[Path], attempt: Attempt) -> None:
     replace_in_files(store, challenge, paths, attempt)
-    change_round(store, challenge, attempt)
-
-
-def change_round(store: Store, challenge: Challenge, attempt: Attempt | None) -> None:
-    """Begin a new round, or go back to an attempt's, so that old code does not pass as a review."""
-    if attempt is None or attempt.round != store.present_round(challenge.id).id:
-        Sitting(store, challenge.id).stop_clock()
-    if attempt is None:
-        store.begin_round(challenge.id)
-    elif store.subject_of(attempt.round) == challenge.id:
-        store.return_to_round(attempt.round)
-    else:  # It is from a mock interview, whose round has other challenges too.
-        store.begin_round(challenge.id, continuing=attempt.origin)
-        Sitting(store, challenge.id).set_clock(Clock(attempt.seconds or 0, False, time.time()))
-    store.save_round(replace(store.present_round(challenge.id), replaced_at=time.time()))
+    Sitting(store, challenge.id).begin_again(attempt)
 
 
 def replace_in_files(
@@ -76,7 +62,8 @@ def replace_in_files(
                 present = "".join(cell.source for cell in read_submission(path).cells)
                 if "\ufffd" in present:
                     raise DrillsError("It could not be kept letter for letter. Save it as UTF-8.")
-                keep(store, challenge, present)
+                if present.strip() != plain_starter(challenge).strip():
+                    Sitting(store, challenge.id).keep(challenge, present)
                 write_atomically(path, attempt.code if attempt else plain_starter(challenge))
             else:
                 notebook = read_notebook(path)
@@ -93,7 +80,8 @@ def plan_edit(
     cells: list[NotebookCell] = notebook["cells"]
     answer, check = (_index(notebook, name) for name in ("answer", "check"))
     old = sorted({*answer, *_answer_cells(cells, challenge)})
-    keep(store, challenge, BETWEEN_CELLS.join(source_of(cells[index]) for index in old) + "\n")
+    present = BETWEEN_CELLS.join(source_of(cells[index]) for index in old) + "\n"
+    Sitting(store, challenge.id).keep(challenge, present)
 
     first, *more = (attempt.code if attempt else challenge.starter).strip().split(BETWEEN_CELLS)
     fresh = find_cell(build_notebook(challenge), "answer") or {}
@@ -115,15 +103,6 @@ def replaced_at(notebook: Notebook) -> float:
         case {"replaced_at": float(at) | int(at)}:
             return at
     return 0
-
-
-def keep(store: Store, challenge: Challenge, code: str) -> None:
-    """Raises if the history cannot be written, so that nothing is replaced unless it is kept."""
-    known = store.attempts(challenge.id)
-    needless = {challenge.starter, plain_starter(challenge), "", *(a.code for a in known)}
-    round_ = store.present_round(challenge.id)
-    if code.strip() not in {text.strip() for text in needless}:
-        store.add(Attempt(round_.id, challenge.id, time.time(), "kept", code))
 
 
 def _apply(edit: Edit, notebook: Notebook) -> None:

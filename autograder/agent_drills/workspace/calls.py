@@ -2,78 +2,110 @@
 editor, and it is what a kernel goes by."""
 
 import ast
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic.dataclasses import dataclass
-
+from agent_drills.basics.tables import Table
 from agent_drills.errors import DrillsError
+from agent_drills.exercises import kind_folders
 from agent_drills.grading.submission import Submission, read_submission
 
+_CALL = re.compile(r"(?:\w+ = )?drills\.(\w+)\(")
+_ONE_OFF_CALL = re.compile(r"^\w+ = drills\.[A-Z]\w*\(", re.MULTILINE)
 
-@dataclass(frozen=True)
-class ChallengeCall:
-    """The arguments of `drills.start` and `drills.check`."""
+
+class Call(Table):
+    """The arguments of a notebook's call."""
+
+    functions: ClassVar[tuple[str, ...]]
+    """What follows `drills.`."""
+    positions: ClassVar[tuple[str, ...]]
+    """The fields that may be given without their names."""
+
+    @classmethod
+    def of(cls, *arguments: object, **keywords: object) -> Self:
+        named = zip(cls.positions[: len(arguments)], arguments, strict=True)
+        return cls.model_validate(dict(named) | keywords)
+
+    @property
+    def own_folders(self) -> tuple[str, ...]:
+        """Of the learner's own challenges, relative to the notebook."""
+        raise NotImplementedError
+
+
+class ChallengeCall(Call):
+    functions = ("start", "check")
+    positions = ("challenge_id", "challenges", "course")
 
     challenge_id: str
     challenges: str | None = None
     course: bool = False
 
+    @property
+    def own_folders(self) -> tuple[str, ...]:
+        return (self.challenges,) if self.challenges else ()
 
-@dataclass(frozen=True)
-class InterviewCall:
-    """The arguments of `drills.Interview`."""
 
+class StatusCall(Call):
+    functions = ("status",)
+    positions: ClassVar[tuple[str, ...]] = ("challenges",)
+
+    challenges: tuple[str, ...] = ()
+
+    @property
+    def own_folders(self) -> tuple[str, ...]:
+        return self.challenges
+
+
+class Setting(Call):
+    """How a one-off exercise was set: its notebook's call, or the TOML file in its folder."""
+
+    positions: ClassVar[tuple[str, ...]] = ("name",)
+
+    format: Literal[1] = 1
     name: str
-    ids: tuple[str, ...]
-    minutes: int
-    challenges: tuple[str, ...] = ()
-    bug: str = ""
-
-
-@dataclass(frozen=True)
-class HuntCall:
-    """The arguments of `drills.Hunt`."""
-
-    name: str
-    bug: str
     challenges: tuple[str, ...] = ()
 
+    @property
+    def own_folders(self) -> tuple[str, ...]:
+        return self.challenges
 
-@dataclass(frozen=True)
-class StatusCall:
-    """The arguments of `drills.status`."""
-
-    challenges: tuple[str, ...] = ()
-
-
-Call = ChallengeCall | InterviewCall | HuntCall | StatusCall
-_BEGINNINGS: dict[str, type[Call]] = {
-    "drills.start(": ChallengeCall,
-    "drills.check(": ChallengeCall,
-    "drills.status(": StatusCall,
-    "interview = drills.Interview(": InterviewCall,
-    "hunt = drills.Hunt(": HuntCall,
-}
+    def as_table(self) -> dict[str, Any]:
+        """For the TOML file. Its folder gives the name, and its workspace the own challenges."""
+        fields = self.model_dump(exclude={"name", "challenges"}, exclude_defaults=True)
+        return {"format": self.format} | fields
 
 
-def call_in(notebook: Submission) -> Call | None:
+CallT = TypeVar("CallT", bound=Call)
+
+
+def call_in(notebook: Submission, known: Iterable[type[CallT]]) -> CallT | None:
     """The first call, of those that are written as we write them."""
+    by_function = {function: call for call in known for function in call.functions}
     for line in (line for cell in notebook.cells if cell.is_code for line in cell.lines):
-        for beginning, kind in _BEGINNINGS.items():
-            if line.startswith(beginning):
-                with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-                    arguments, keywords = _arguments(line)
-                    return kind(*arguments, **keywords)
+        if (found := _CALL.match(line)) and found[1] in by_function:
+            with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+                arguments, keywords = _arguments(line)
+                return by_function[found[1]].of(*arguments, **keywords)
     return None
 
 
 def challenge_call_in(path: Path) -> ChallengeCall | None:
     with suppress(DrillsError):
-        if isinstance(call := call_in(read_submission(path)), ChallengeCall):
-            return call
+        return call_in(read_submission(path), [ChallengeCall])
     return None
+
+
+def is_one_off(submission: Submission) -> bool:
+    """Whether the file has a `Setting`. It imports no kind, which `drills grade` would wait for."""
+    # A challenge.toml is an author's file, and sets nothing.
+    names = (f"{kind.name}.toml" for kind in kind_folders() if kind.name != "challenge")
+    if any((Path(submission.source).parent / name).exists() for name in names):
+        return True
+    return any(_ONE_OFF_CALL.search(cell.source) for cell in submission.cells if cell.is_code)
 
 
 def _arguments(line: str) -> tuple[list[Any], dict[str, Any]]:

@@ -1,16 +1,52 @@
-"""Finds a workspace's files."""
+"""A workspace, how it is found, and the learner's work in it."""
 
-from collections.abc import Container
-from datetime import datetime
-from itertools import count
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.challenge import Challenge
-from agent_drills.practice.store import Store
+from agent_drills.grading.challenge import Catalog, Challenge
+from agent_drills.grading.submission import Submission
+from agent_drills.practice.progress import Progress
+from agent_drills.practice.store import Store, store_of
+from agent_drills.workspace.notebooks import Notebook
 from agent_drills.workspace.settings import SETTINGS_FILE, read_settings
 
 START_PAGE = "00_start_here"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+    catalog: Catalog
+
+    @property
+    def store(self) -> Store:
+        return store_of(self.folder)
+
+    @property
+    def is_handout(self) -> bool:
+        return read_settings(self.folder).course
+
+    def progress(self) -> Progress:
+        """Raises `StoreError` if the record cannot be read."""
+        return Progress.of(self.catalog, self.store.read().attempts(), time.time())
+
+
+@dataclass(frozen=True)
+class Work:
+    """The learner's code as a front end has it: a page, a kernel's runs, or saved files."""
+
+    submission_for: Callable[[Challenge], Submission]
+    path: Path | None = None
+    """The notebook's file, if it is known."""
+    notebook: Notebook | None = None
+    """The open page, which an `Edit` can change."""
+    cell_ids: Mapping[str, str] = field(default_factory=dict)
+    """The page's, by `Cell.place`."""
+    missing: str = ""
+    """What to say if it has no answer, with `{}` for the names that were looked for."""
 
 
 def default_workspace() -> Path:
@@ -40,12 +76,3 @@ def answer_files(workspace: Path, challenge: Challenge) -> list[Path]:
     """The notebook and the plain file for a challenge, as far as they exist."""
     paths = (workspace / f"{challenge.stem}{suffix}" for suffix in (".ipynb", ".py"))
     return [path for path in paths if path.is_file()]
-
-
-def new_name(folder: Path, kind: str, taken: Container[str] = ()) -> Path:
-    """A path with the date in it, which is free for a folder or a notebook. Makes `folder`."""
-    folder.mkdir(exist_ok=True)
-    stem = f"{kind}_{datetime.now():%Y-%m-%d_%H%M%S}"
-    paths = (folder / (f"{stem}_{n}" if n > 1 else stem) for n in count(1))
-    free = (p for p in paths if not p.exists() and not p.with_suffix(".ipynb").exists())
-    return next(path for path in free if path.name not in taken)

@@ -13,7 +13,7 @@ from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.scoring import all_pass, mean_reaches
 from agent_drills.grading.submission import Submission
 from agent_drills.grading.trust import is_trusted, trust
-from agent_drills.workspace.calls import HuntCall, InterviewCall, call_in
+from agent_drills.workspace.calls import is_one_off
 from agent_drills.workspace.files import START_PAGE
 from agent_drills.workspace.settings import SETTINGS_FILE, remembered_folders
 
@@ -70,12 +70,6 @@ def grade_work(
         return GradingRun(results, ungraded, notes, succeeded)
     reached, mean = mean_reaches(min_score, results, challenges, named)
     return GradingRun(results, ungraded, notes, reached and not unreached, mean)
-
-
-def is_one_off(submission: Submission) -> bool:
-    folder = Path(submission.source).parent
-    has_manifest = (folder / "mock.toml").exists() or (folder / "hunt.toml").exists()
-    return has_manifest or isinstance(call_in(submission), HuntCall | InterviewCall)
 
 
 def _catalog_for(paths: Sequence[Path], named: Sequence[Path]) -> tuple[Catalog, list[Result]]:

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from agent_drills.grading.challenge import Challenge
-from agent_drills.practice.bugs import Bug
 from agent_drills.practice.routes import routes
-from agent_drills.workspace.pages import hunt_intro, hunt_statement, page, statement
+from agent_drills.workspace.pages import page, statement
 
 Notebook = dict[str, Any]
 NotebookCell = dict[str, Any]
@@ -20,7 +19,7 @@ FORMAT = 1
 KEY = "agent_drills"
 """Of our metadata, in a notebook and in each cell that we wrote."""
 POINTS = 100
-_IMPORT = "import agent_drills.notebook as drills"
+IMPORT = "import agent_drills.notebook as drills"
 _INSTALL = """\
 # Run this first. It installs agent-drills where that is missing, and changes no other package.
 import importlib.util, subprocess, sys
@@ -46,13 +45,13 @@ def build_notebook(
         arguments += ", course=True"
     advice = "# Check: run your answer above, then this cell."
     cells = [
-        _cell("intro", "markdown", page("intro", challenge=challenge, course=course)),
-        _cell("timer", "code", f"{_IMPORT}\ndrills.start({arguments})"),
-        _cell("statement", "markdown", f"{statement(challenge)}\n\n## Your answer"),
-        _cell("answer", "code", challenge.starter.strip(), solution=True),
-        _cell("check", "code", f"{advice}\n{_IMPORT}\ndrills.check({arguments})", points=POINTS),
+        new_cell("intro", "markdown", page("intro", challenge=challenge, course=course)),
+        new_cell("timer", "code", f"{IMPORT}\ndrills.start({arguments})"),
+        new_cell("statement", "markdown", f"{statement(challenge)}\n\n## Your answer"),
+        new_cell("answer", "code", challenge.starter.strip(), solution=True),
+        new_cell("check", "code", f"{advice}\n{IMPORT}\ndrills.check({arguments})", points=POINTS),
     ]
-    return _notebook(cells, challenge=challenge.id)
+    return new_notebook(cells, challenge=challenge.id)
 
 
 def with_install_cell(
@@ -62,13 +61,13 @@ def with_install_cell(
     modules = dict.fromkeys(json.dumps(name) for c in checked for name in c.requires)
     arguments = "agents=True" if agents else ", ".join(modules)
     source = _INSTALL.format(url=json.dumps(url, ensure_ascii=False), arguments=arguments)
-    return notebook | {"cells": [_cell("install", "code", source), *notebook["cells"]]}
+    return notebook | {"cells": [new_cell("install", "code", source), *notebook["cells"]]}
 
 
 def build_handout_page(challenges: Sequence[Challenge]) -> Notebook:
     """A course's start page: only a list of its challenges."""
-    intro = _cell("intro", "markdown", page("handout"))
-    return _notebook([intro, _cell("contents", "markdown", contents(challenges, ".ipynb"))])
+    intro = new_cell("intro", "markdown", page("handout"))
+    return new_notebook([intro, new_cell("contents", "markdown", contents(challenges, ".ipynb"))])
 
 
 def build_start_page(challenges: Sequence[Challenge], own_dirs: Sequence[str]) -> Notebook:
@@ -76,16 +75,16 @@ def build_start_page(challenges: Sequence[Challenge], own_dirs: Sequence[str]) -
     tours = [(name, title.strip("# \n")) for name, title in titles]
     arguments = f"challenges={json.dumps(own_dirs, ensure_ascii=False)}" if own_dirs else ""
     cells = [
-        _cell("intro", "markdown", page("start", suffix=".ipynb")),
-        _cell(
+        new_cell("intro", "markdown", page("start", suffix=".ipynb")),
+        new_cell(
             "status",
             "code",
-            f"# Your progress, as of when you run this.\n{_IMPORT}\ndrills.status({arguments})",
+            f"# Your progress, as of when you run this.\n{IMPORT}\ndrills.status({arguments})",
         ),
-        _cell("contents", "markdown", contents(challenges, ".ipynb", tours)),
-        _cell("routes", "markdown", route_page(challenges, ".ipynb")),
+        new_cell("contents", "markdown", contents(challenges, ".ipynb", tours)),
+        new_cell("routes", "markdown", route_page(challenges, ".ipynb")),
     ]
-    return _notebook(cells)
+    return new_notebook(cells)
 
 
 def contents(
@@ -105,71 +104,14 @@ def build_tours() -> dict[str, Notebook]:
     for path in sorted(_TOURS.glob("*.md")):
         parts = re.split(r"(?ms)^```python\n(.*?)^```$", path.read_text(encoding="utf-8"))
         cells = [
-            _cell(f"part-{n}", "code" if n % 2 else "markdown", part.strip(), solution=bool(n % 2))
+            new_cell(
+                f"part-{n}", "code" if n % 2 else "markdown", part.strip(), solution=bool(n % 2)
+            )
             for n, part in enumerate(parts)
             if part.strip()
         ]
-        tours[path.stem] = _notebook(cells)
+        tours[path.stem] = new_notebook(cells)
     return tours
-
-
-def build_mock(
-    name: str,
-    challenges: Sequence[Challenge],
-    minutes: int,
-    own_dirs: Sequence[str],
-    bug: Bug | None = None,
-) -> Notebook:
-    """For the folder `mocks` in a workspace."""
-    arguments = [json.dumps(name), json.dumps([c.id for c in challenges]), f"minutes={minutes}"]
-    if own_dirs:
-        arguments.append(f"challenges={json.dumps(own_dirs, ensure_ascii=False)}")
-    if bug:
-        arguments.append(f"bug={json.dumps(bug.key)}")
-    opening = f"{_IMPORT}\ninterview = drills.Interview({', '.join(arguments)})\ninterview.start()"
-    cells = [
-        _cell(
-            "intro",
-            "markdown",
-            page("mock", challenges=challenges, minutes=minutes, suffix=".ipynb"),
-        ),
-        _cell("timer", "code", opening),
-    ]
-    for n, challenge in enumerate(challenges, start=1):
-        heading = f"# Question {n}: {challenge.title}"
-        text, code = statement(challenge, 1, heading, stretch=False), challenge.starter
-        if bug and bug.challenge == challenge.id:
-            heading = f"# Question {n}: find the bug in {challenge.title}"
-            text, code = hunt_statement(challenge, bug, heading), bug.planted
-        cells += [
-            _cell(f"statement-{n}", "markdown", text),
-            _cell(f"answer-{n}", "code", code.strip(), solution=True),
-            _cell(f"check-{n}", "code", f"interview.check({json.dumps(challenge.id)})"),
-        ]
-    cells += [
-        _cell(
-            "ending",
-            "markdown",
-            "# Scorecard\n\nWhen you are done, press **End the interview**, in the panel or below.",
-        ),
-        _cell("scorecard", "code", "interview.scorecard()"),
-    ]
-    return _notebook(cells, hunt=bug.challenge) if bug else _notebook(cells)
-
-
-def build_hunt(name: str, challenge: Challenge, bug: Bug, own_dir: str | None) -> Notebook:
-    """For the folder `hunts` in a workspace."""
-    arguments = f"{json.dumps(name)}, {json.dumps(bug.key)}"
-    if own_dir:
-        arguments += f", challenges={json.dumps([own_dir], ensure_ascii=False)}"
-    cells = [
-        _cell("intro", "markdown", hunt_intro(challenge, ".ipynb")),
-        _cell("timer", "code", f"{_IMPORT}\nhunt = drills.Hunt({arguments})\nhunt.start()"),
-        _cell("statement", "markdown", f"{hunt_statement(challenge, bug)}\n\n## The code"),
-        _cell("answer", "code", bug.planted.strip(), solution=True),
-        _cell("check", "code", "# Check: run the code above, then this cell.\nhunt.check()"),
-    ]
-    return _notebook(cells, hunt=challenge.id)
 
 
 def notebook_text(notebook: Notebook) -> str:
@@ -182,13 +124,13 @@ def digest(source: str) -> str:
     return hashlib.sha256(source.encode(errors="replace")).hexdigest()[:12]
 
 
-def _notebook(cells: list[NotebookCell], **ours: object) -> Notebook:
+def new_notebook(cells: list[NotebookCell], **ours: object) -> Notebook:
     kernel = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
     metadata = {KEY: {"format": FORMAT, **ours}, "kernelspec": kernel}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell(
+def new_cell(
     name: str, kind: str, source: str, solution: bool = False, points: int | None = None
 ) -> NotebookCell:
     nbgrader = {

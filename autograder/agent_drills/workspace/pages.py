@@ -1,4 +1,4 @@
-"""The Markdown that a learner reads, from the templates beside this file."""
+"""The Markdown that a learner reads, from templates."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,13 +7,12 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent_drills.grading.challenge import Challenge
-from agent_drills.practice import hunts
-from agent_drills.practice.bugs import Bug
 from agent_drills.workspace.settings import relative_to_workspace
 
 
-def page(name: str, **values: object) -> str:
-    return _templates().get_template(f"{name}.md").render(values).strip()
+def page(name: str, package: str = __package__, **values: object) -> str:
+    """From the folder `templates` in this package."""
+    return _templates(package).get_template(f"{name}.md").render(values).strip()
 
 
 def statement(challenge: Challenge, level: int = 1, heading: str = "", stretch: bool = True) -> str:
@@ -27,21 +26,6 @@ def plain_starter(challenge: Challenge) -> str:
     )
 
 
-def hunt_intro(challenge: Challenge, suffix: str) -> str:
-    return page("hunt", challenge=challenge, par=hunts.par_minutes(challenge), suffix=suffix)
-
-
-def hunt_statement(challenge: Challenge, bug: Bug | None, heading: str = "") -> str:
-    """The user's report, and then the text and the core rules of every level."""
-    return page("hunt_statement", challenge=challenge, bug=bug, heading=heading)
-
-
-def plain_hunt(bug: Bug, report_file: str) -> str:
-    """Grading knows a hunt by how its first line begins."""
-    mark = f"# agent-drills hunt in {bug.challenge}. The report and the rules: {report_file}"
-    return f"{mark}\n\n{bug.planted.strip()}"
-
-
 def own_dirs(challenges: Iterable[Challenge], folder: Path) -> list[str]:
     return [found for c in challenges if (found := challenges_dir(c, folder))]
 
@@ -52,10 +36,10 @@ def challenges_dir(challenge: Challenge, workspace: Path) -> str | None:
 
 
 @cache
-def _templates() -> Environment:
+def _templates(package: str) -> Environment:
     # Not escaped: what goes in is an author's Markdown, and never a learner's text.
     return Environment(
-        loader=PackageLoader(__package__),
+        loader=PackageLoader(package),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -43,7 +43,7 @@ def follow_renames(notebook: Notebook, renamed: Mapping[str, Path]) -> None:
 def _challenge_or_tour(path: Path) -> str:
     with suppress(DrillsError):
         notebook = read_submission(path)
-        if isinstance(call := call_in(notebook), ChallengeCall):
+        if call := call_in(notebook, [ChallengeCall]):
             return call.challenge_id
         if tour := _TOUR_IMPORT.search("\n".join(c.source for c in notebook.cells if c.is_code)):
             return tour[1]

@@ -1,34 +1,24 @@
-"""Finds the files to check in an editor, and checks them: `drills watch` and `drills check`."""
+"""The learner's work as an editor has it: the files that are saved in a folder."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from watchfiles import watch
 
-from agent_drills.grading.answers import Answer, find_answers
+from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.grader import Grader
-from agent_drills.grading.results import Result
-from agent_drills.grading.submission import UnreadableError, read_submission
-from agent_drills.practice.sitting import Sitting
-from agent_drills.practice.store import Store
+from agent_drills.grading.submission import Submission, UnreadableError, read_submission
+from agent_drills.workspace.files import Work
 
 
-def saves(workspace: Path) -> Iterator[list[Path]]:
-    """The Python files saved since last time. The first list is empty, and says that we listen.
+def saves(folder: Path) -> Iterator[list[Path]]:
+    """The Python files saved since last time, several times a second once it listens.
 
     Notebooks are left to their own Check: JupyterLab saves them by itself every two minutes.
     """
-    listening = False
-    for changes in watch(workspace, recursive=False, rust_timeout=200, yield_on_timeout=True):
-        paths = {workspace / Path(name).name for _, name in changes}
-        saved = [p for p in paths if p.suffix == ".py" and p.is_file() and p.name[0] != "."]
-        if not listening:
-            listening = True
-            yield []
-        if saved:
-            yield sorted(saved)
+    for changes in watch(folder, recursive=False, rust_timeout=200, yield_on_timeout=True):
+        names = {Path(name).name for _, name in changes}
+        yield [path for path in work_files(folder, [".py"]) if path.name in names] if names else []
 
 
 def work_files(folder: Path, suffixes: Sequence[str] = (".py", ".ipynb")) -> list[Path]:
@@ -37,37 +27,26 @@ def work_files(folder: Path, suffixes: Sequence[str] = (".py", ".ipynb")) -> lis
     return sorted(filter(Path.is_file, paths), key=lambda path: (path.stat().st_mtime_ns, path))
 
 
-def latest_answers(paths: Iterable[Path], challenges: Sequence[Challenge]) -> list[Answer]:
-    """Each challenge's answer from the last of `paths` that has a started one, in that order."""
-    latest: dict[str, Answer] = {}
+def read_work(
+    paths: Iterable[Path], challenges: Sequence[Challenge]
+) -> tuple[Work, dict[Path, str]]:
+    """Also says why each file that cannot be read cannot.
+
+    A challenge's code is in the last of `paths` with a started answer, or else in its own file.
+    """
+    own: dict[str, Submission] = {}
+    started: dict[str, Submission] = {}
+    unreadable = {}
     for path in paths:
-        with suppress(UnreadableError):
-            for answer in find_answers(read_submission(path), challenges):
-                if answer.started:
-                    latest.pop(answer.challenge.id, None)
-                    latest[answer.challenge.id] = answer
-    return list(latest.values())
-
-
-def unchecked(answers: Iterable[Answer], sitting_of: Callable[[str], Sitting]) -> list[Answer]:
-    """Those that have changed since their last Check in the present round."""
-
-    def last_checked(challenge_id: str) -> list[str]:
-        attempts = sitting_of(challenge_id).attempts
-        return [a.code for a in attempts if a.challenge == challenge_id and a.status != "kept"][-1:]
-
-    return [answer for answer in answers if last_checked(answer.challenge.id) != [answer.code]]
-
-
-def check_file(
-    grader: Grader, store: Store, path: Path, challenges: Sequence[Challenge]
-) -> Iterator[tuple[Result, Sitting | None]]:
-    """As a notebook's Check does: grade, record, and stop the clock on a pass."""
-    try:
-        answers = find_answers(read_submission(path), challenges)
-    except UnreadableError as error:
-        yield Result(str(path), None, "error", notes=(str(error),)), None
-        return
-    for answer in answers:
-        sitting = Sitting(store, answer.challenge.id)
-        yield sitting.check(grader, answer), sitting
+        try:
+            submission = read_submission(path)
+        except UnreadableError as error:
+            unreadable[path] = str(error)
+            continue
+        own[path.stem] = submission
+        answers = find_answers(submission, challenges)
+        for answer in [a for a in answers if not a.incidental] or answers:  # No demos.
+            if answer.started:
+                started[answer.challenge.id] = submission
+    nothing = Submission("", ())
+    return Work(lambda c: started.get(c.id) or own.get(c.stem, nothing)), unreadable

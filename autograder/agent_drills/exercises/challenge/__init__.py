@@ -1,0 +1,165 @@
+"""A challenge, written from its starter, with hints, a history and the reference.
+
+A course hands out the same files, so `workspace/scaffold.py` writes them.
+"""
+
+from contextlib import suppress
+from functools import cached_property
+
+from agent_drills.errors import DrillsError
+from agent_drills.exercises.challenge import views
+from agent_drills.exercises.exercise import Exercise, Outcome, Tab
+from agent_drills.exercises.kind import Kind, kinds
+from agent_drills.exercises.question import Question
+from agent_drills.grading.challenge import Challenge
+from agent_drills.practice import events
+from agent_drills.practice.record import Attempt
+from agent_drills.views.blocks import Block, Button, View, buttons
+from agent_drills.workspace import again
+from agent_drills.workspace.calls import Call, ChallengeCall
+from agent_drills.workspace.files import Work, Workspace
+from agent_drills.workspace.merge import read_notebook
+
+_OUTDATED = (
+    "This notebook's answer was replaced in another tab or by a command. Choose File > Reload "
+    "Notebook from Disk. Until then, nothing is checked or recorded."
+)
+
+
+class Drill(Exercise):
+    """A course's offers no reference and no fresh start."""
+
+    call_type = ChallengeCall
+    resettable = True
+
+    @classmethod
+    def always_in(cls, workspace: Workspace) -> list[Call]:
+        return [ChallengeCall(challenge_id=challenge.id) for challenge in workspace.catalog]
+
+    @cached_property
+    def challenge(self) -> Challenge:
+        return self.workspace.catalog[self.call.challenge_id]
+
+    @property
+    def name(self) -> str:
+        return self.challenge.id
+
+    def ask(self) -> list[Question]:
+        return [Question(self.challenge)]
+
+    @property
+    def title(self) -> str:
+        level = f", level {self._level} of {self.challenge.last_level}"
+        return self.challenge.title + (level if self.challenge.levels else "")
+
+    @property
+    def history(self) -> list[Attempt]:
+        """Of every round, and of other exercises that asked it."""
+        return self.sitting.store.record.attempts(self.name)
+
+    def attempt(self, number: int | str) -> Attempt:
+        numbered = {str(n): attempt for n, attempt in enumerate(self.history, start=1)}
+        if str(number) not in numbered:
+            raise DrillsError(f"There is no attempt {number}: {self.name} has {len(numbered)}.")
+        return numbered[str(number)]
+
+    def tabs(self, work: Work) -> list[Tab]:
+        round_, question, course = self.sitting.round, self.questions[0], self._is_a_courses
+        hints = views.hints(self.challenge, round_, self._level, course)
+        history = views.history(self.challenge, self.history, course)
+        return [
+            *super().tabs(work),
+            Tab("hints", "Hints", hints, question=question, in_widget=True),
+            Tab("history", "History", history, question=question, in_widget=True),
+        ]
+
+    def after_verdict(self) -> View:
+        if self.state != "passed" or self._is_a_courses:
+            return []
+        return [buttons(views.reveal_button(self.sitting.round), views.AGAIN, *self._offers)]
+
+    def notes(self, work: Work) -> list[str]:
+        return [*super().notes(work), *([_OUTDATED] if self._is_outdated(work) else [])]
+
+    def recognise(self, work: Work) -> None:
+        if self._is_outdated(work):
+            raise DrillsError(_OUTDATED)
+
+    def act(self, action: str, value: str, work: Work) -> Outcome:
+        match action:
+            case "hint" if value == self._next_hint:  # A request that is repeated opens no other.
+                self.open_hint()
+            case "show":
+                return self._compare(work, f"Attempt {value}", self.attempt(value).code)
+            case "reveal" | "again" | "restore" if self._is_a_courses:
+                raise DrillsError("A course's notebook does not offer this.")
+            case "reveal":
+                reference, debrief = self.challenge.reference, self.challenge.debrief
+                self.sitting.add(events.Revealed())
+                return self._compare(work, "The reference", reference, debrief)
+            case "again" | "restore":
+                attempt = self.attempt(value) if action == "restore" else None
+                outcome = self._replace_answer(work, attempt)
+                self.sitting.begin_again(attempt)
+                return outcome
+        return None
+
+    def open_hint(self) -> tuple[int, tuple[str, ...]]:
+        """Gives how many of the present level's hints are now open, and all of them."""
+        level = self._level
+        hints, opened = (
+            views.hints_of(self.challenge, level),
+            self.sitting.round.hints.get(level, 0),
+        )
+        if opened < len(hints):
+            self.sitting.add(events.Hinted(level, opened := opened + 1))
+        return opened, hints
+
+    @property
+    def _level(self) -> int:
+        return self.level(self.questions[0])
+
+    @property
+    def _next_hint(self) -> str:
+        return views.next_hint(self.sitting.round, self._level)
+
+    @cached_property
+    def _is_a_courses(self) -> bool:
+        return bool(self.call.course) or self.workspace.is_handout
+
+    @cached_property
+    def _offers(self) -> list[Button | None]:
+        return [kind.offer(self.challenge) for kind in kinds().values()]
+
+    def _code_in(self, work: Work) -> str:
+        answer = self.questions[0].answer_in(work)
+        return answer.code if answer.started else ""
+
+    def _compare(self, work: Work, title: str, code: str, debrief: str = "") -> list[Block]:
+        return views.comparison({"Your answer": self._code_in(work), title: code}, debrief)
+
+    def _replace_answer(self, work: Work, attempt: Attempt | None) -> Outcome:
+        store, challenge = self.sitting.store, self.challenge
+        if work.notebook:
+            return again.plan_edit(store, challenge, work.notebook, attempt)
+        self.sitting.keep(challenge, self._code_in(work))
+        if work.path:
+            again.replace_in_files(store, challenge, [work.path], attempt)
+            return f"{work.path.name} has been changed. Reload it from disk."
+        code = attempt.code if attempt else challenge.starter
+        return views.comparison({"Copy this in place of your answer": code})
+
+    def _is_outdated(self, work: Work) -> bool:
+        """Old code in a forgotten tab must not pass as a review."""
+        with suppress(DrillsError, OSError):
+            if work.notebook and work.path:
+                saved = again.replaced_at(read_notebook(work.path))
+                return again.replaced_at(work.notebook) < saved
+        return False
+
+
+class Challenges(Kind):
+    exercise = Drill
+
+
+KIND = Challenges()

@@ -1,0 +1,109 @@
+"""`drills hint`, `solution`, `reset` and `history`."""
+
+from pathlib import Path
+
+import click
+
+from agent_drills.cli.options import challenges_option, workspace_argument
+from agent_drills.cli.workspace import catalog_here, open_workspace, show
+from agent_drills.errors import DrillsError
+from agent_drills.exercises.challenge import Drill
+from agent_drills.exercises.challenge.views import history_table
+from agent_drills.practice import events
+from agent_drills.workspace import again
+from agent_drills.workspace.calls import ChallengeCall
+from agent_drills.workspace.files import answer_files
+
+_id_argument = click.argument("challenge_id", metavar="ID")
+
+
+@click.command()
+@_id_argument
+@workspace_argument
+@challenges_option
+def hint(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+    """Open a challenge's next hint."""
+    drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
+    opened, hints = drill.open_hint()
+    for number, text in enumerate(hints[:opened], start=1):
+        click.echo(f"Hint {number} of {len(hints)}: {text}\n")
+    if not hints:
+        what = "level" if drill.challenge.levels else "challenge"
+        click.echo(f"This {what} has no hints.", err=True)
+
+
+@click.command()
+@_id_argument
+@click.option("--debrief", is_flag=True, help="Print the debrief after it.")
+@challenges_option
+def solution(challenge_id: str, debrief: bool, own_folders: tuple[Path, ...]) -> None:
+    """Print a challenge's reference solution.
+
+    In a workspace that records progress, the reference then counts as seen.
+    """
+    catalog, workspace = catalog_here(own_folders)
+    challenge = catalog[challenge_id]
+    if workspace and workspace.is_handout:
+        raise DrillsError("This is a course's handout, which shows no reference.")
+    text = challenge.reference + (f"\n\n{challenge.debrief}" if debrief else "")
+    if workspace and workspace.store.path.exists():
+        Drill(workspace, ChallengeCall.of(challenge.id)).sitting.add(events.Revealed())
+    click.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 wherever it is sent.
+
+
+@click.command()
+@_id_argument
+@workspace_argument
+@challenges_option
+def reset(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+    """Keep your answer in the history, and bring back the starter."""
+    drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
+    paths = _answer_files(drill)
+    again.reset(drill.sitting.store, drill.challenge, paths)
+    where = f" {folder}" if folder else ""
+    _report(paths, f"is blank again. `drills history {drill.name}{where}` has your answer.")
+
+
+@click.command()
+@_id_argument
+@workspace_argument
+@click.option(
+    "--show", "shown", type=click.IntRange(1), metavar="N", help="Print attempt N's code."
+)
+@click.option("--restore", type=click.IntRange(1), metavar="N", help="Make attempt N your answer.")
+@challenges_option
+def history(
+    challenge_id: str,
+    folder: Path | None,
+    shown: int | None,
+    restore: int | None,
+    own_folders: tuple[Path, ...],
+) -> None:
+    """List your attempts at a challenge, and show or restore one."""
+    drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
+    drill.sitting.store.read()
+    if shown:
+        click.echo(drill.attempt(shown).code.encode(), nl=False)
+    if restore:
+        paths = _answer_files(drill)
+        again.restore(drill.sitting.store, drill.challenge, paths, drill.attempt(restore))
+        _report(paths, f"holds attempt {restore}. What it held is in the history.")
+    if not drill.history:
+        click.echo(f"There are no attempts at {drill.name} yet.")
+    elif not (shown or restore):
+        show([history_table(drill.challenge, drill.history)])
+        click.echo("\n--show N prints one, and --restore N brings it back.")
+
+
+def _answer_files(drill: Drill) -> list[Path]:
+    folder, challenge = drill.workspace.folder, drill.challenge
+    if paths := answer_files(folder, challenge):
+        return paths
+    raise DrillsError(f"{folder} has no {challenge.stem} file. `drills init` writes a new one.")
+
+
+def _report(paths: list[Path], what: str) -> None:
+    for path in paths:
+        click.echo(f"{path} {what}")
+        if path.suffix == ".ipynb":
+            click.echo("If it is open, reload it from disk.")

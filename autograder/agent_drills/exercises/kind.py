@@ -1,0 +1,74 @@
+"""What a kind's folder gives as its `KIND`, and how an exercise of any kind is found and opened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import ClassVar
+
+from agent_drills.basics.tables import read_table
+from agent_drills.exercises import kind_folders
+from agent_drills.exercises.exercise import Exercise, Outcome, Tab
+from agent_drills.exercises.one_off import OneOff
+from agent_drills.grading.challenge import Challenge
+from agent_drills.practice.progress import Progress
+from agent_drills.views.blocks import Button, Line
+from agent_drills.workspace.calls import Call
+from agent_drills.workspace.files import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """A kind's part of the start page and of `drills status`."""
+
+    line: Line = ""
+    buttons: Sequence[Button] = ()
+    tab: Tab | None = None
+    json: Mapping[str, object] = field(default_factory=dict)
+    done: int = 0
+    """How many of a route's steps of this kind it ticks."""
+
+
+class Kind:
+    exercise: ClassVar[type[Exercise] | None] = None
+    """None if there is no code to write."""
+
+    def summary(self, workspace: Workspace, progress: Progress) -> Summary:
+        return Summary()
+
+    def offer(self, challenge: Challenge) -> Button | None:
+        """For the panel of a challenge that has been passed."""
+        return None
+
+    def act(self, workspace: Workspace, action: str, value: str) -> Outcome:
+        """For a button whose action is "<the kind's folder>.<action>", in any panel."""
+        return None
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    return {f.name: import_module(f"{__package__}.{f.name}").KIND for f in kind_folders()}
+
+
+def exercise_types() -> dict[type[Call], type[Exercise]]:
+    """By the call that a notebook of theirs makes."""
+    return {kind.exercise.call_type: kind.exercise for kind in kinds().values() if kind.exercise}
+
+
+def workspace_folder(call: Call, folder: Path) -> Path:
+    """Of a notebook in `folder` that makes this call."""
+    found = exercise_types().get(type(call))
+    return found.workspace_of(folder) if found and issubclass(found, OneOff) else folder
+
+
+def open_exercise(workspace: Workspace, call: Call) -> Exercise:
+    return exercise_types()[type(call)](workspace, call)
+
+
+def setting_in(folder: Path) -> Call | None:
+    """How the exercise was set, if this is the folder of a one-off's plain files."""
+    for found in exercise_types().values():
+        if issubclass(found, OneOff) and (path := folder / f"{found.kind}.toml").exists():
+            return read_table(path, found.call_type, name=folder.resolve().name)
+    return None

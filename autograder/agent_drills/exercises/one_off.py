@@ -1,0 +1,112 @@
+"""An exercise that is set for one occasion, and written into a folder named for its kind."""
+
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import ClassVar
+
+import tomlkit
+
+from agent_drills.basics.files import write_atomically
+from agent_drills.errors import DrillsError
+from agent_drills.exercises.exercise import Exercise
+from agent_drills.exercises.question import Question
+from agent_drills.workspace.calls import Setting
+from agent_drills.workspace.files import Workspace
+from agent_drills.workspace.notebooks import (
+    IMPORT,
+    NotebookCell,
+    new_cell,
+    new_notebook,
+    notebook_text,
+    with_install_cell,
+)
+from agent_drills.workspace.pages import own_dirs
+from agent_drills.workspace.settings import read_settings
+
+
+class OneOff(Exercise):
+    """It is `<kind>s/<name>.ipynb`, or plain files in `<kind>s/<name>/` beside a `<kind>.toml`."""
+
+    kind: ClassVar[str]
+    call_type: ClassVar[type[Setting]]
+
+    @classmethod
+    def write(cls, workspace: Workspace, stem: str, plain: bool = False, **setting: object) -> Path:
+        """Set a new one, with a name that begins with `stem`. Gives its notebook or its folder."""
+        if workspace.is_handout:
+            raise DrillsError(f"This is a course's handout, which sets no {cls.kind}.")
+        path = _new_name(workspace, workspace.folder / f"{cls.kind}s", stem)
+        exercise = cls(workspace, cls.call_type.of(path.name, **setting))
+        return exercise._write_plain_files(path) if plain else exercise._write_notebook(path)
+
+    @classmethod
+    def workspace_of(cls, folder: Path) -> Path:
+        """`folder` is where its notebook, or its folder of files, lies."""
+        return folder.parent if folder.name == f"{cls.kind}s" else folder
+
+    def intro(self, suffix: str) -> str:
+        """Its first page, in Markdown. `suffix` is that of the file with the answer."""
+        return f"# {self.title}"
+
+    def cells(self, variable: str) -> list[NotebookCell]:
+        """Those after the intro and the timer, which has put the exercise in `variable`."""
+        question = self.questions[0]
+        check = f"# Check: run the code above, then this cell.\n{variable}.check()"
+        return [
+            new_cell("statement", "markdown", f"{question.statement()}\n\n## The code"),
+            new_cell("answer", "code", question.given.strip(), solution=True),
+            new_cell("check", "code", check),
+        ]
+
+    def plain_files(self) -> dict[str, str]:
+        """By name."""
+        question = self.questions[0]
+        return {
+            "README.md": f"{self.intro('.py')}\n\n{question.statement()}",
+            f"{question.challenge.stem}.py": plain_code(question, "README.md"),
+        }
+
+    def _write_notebook(self, name: Path) -> Path:
+        challenges = [question.challenge for question in self.questions]
+        fields = self.call.model_dump(exclude={"name"}, exclude_defaults=True)
+        if own := own_dirs(challenges, name.parent):
+            fields["challenges"] = own
+        arguments = ", ".join([repr(self.name), *(f"{k}={v!r}" for k, v in fields.items())])
+        variable = (function := self.call_type.functions[0]).lower()
+        timer = f"{IMPORT}\n{variable} = drills.{function}({arguments})\n{variable}.start()"
+        cells = [
+            new_cell("intro", "markdown", self.intro(".ipynb")),
+            new_cell("timer", "code", timer),
+            *self.cells(variable),
+        ]
+        notebook = new_notebook(cells, **{q.mark: q.challenge.id for q in self.questions if q.mark})
+        if url := read_settings(self.workspace.folder).install:
+            notebook = with_install_cell(notebook, url, challenges)
+        write_atomically(path := name.with_suffix(".ipynb"), notebook_text(notebook))
+        return path
+
+    def _write_plain_files(self, folder: Path) -> Path:
+        files = {f"{self.kind}.toml": tomlkit.dumps(self.call.as_table())} | self.plain_files()
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(folder / name, f"{text.strip()}\n")
+        return folder
+
+
+def plain_code(question: Question, task_file: str) -> str:
+    """Grading knows a question's mark by how the first line begins."""
+    mark = f"agent-drills {question.mark} in {question.challenge.id}"
+    opening = mark if question.mark else question.title
+    return f"# {opening}. The task and its rules: {task_file}\n\n{question.given}"
+
+
+def _new_name(workspace: Workspace, folder: Path, stem: str) -> Path:
+    """With the date in it, and free for a folder, a notebook and the record."""
+    record = workspace.store.record
+    taken = {*record.turns, *(note.subject for note in record.notes)}
+    folder.mkdir(exist_ok=True)
+    dated = f"{stem}_{datetime.now():%Y-%m-%d_%H%M%S}"
+    paths = (folder / (f"{dated}_{n}" if n > 1 else dated) for n in count(1))
+    free = (p for p in paths if not p.exists() and not p.with_suffix(".ipynb").exists())
+    return next(path for path in free if path.name not in taken)
