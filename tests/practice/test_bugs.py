@@ -6,21 +6,24 @@ import sys
 
 import pytest
 
+from agent_drills.exercises.hunt import Hunt
+from agent_drills.exercises.hunt.bugs import Bug, bugs_of, lines_changed
 from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.mistakes import read_mistakes
 from agent_drills.grading.submission import read_submission
-from agent_drills.practice.bugs import Bug, bugs_of, finding_of
-from agent_drills.workspace.hunts import write_hunt
+from agent_drills.workspace.files import Workspace
 from support.answers import LOSES_ZERO, RIGHT
 
 
 @pytest.mark.parametrize("challenge", list(load_catalog()), ids=lambda challenge: challenge.id)
-def test_each_hunt_builds_fails_its_core_rule_and_hides_its_bug(challenge, grader, tmp_path):
+def test_each_hunt_builds_fails_its_core_rule_and_hides_its_bug(
+    challenge, catalog, grader, tmp_path
+):
     bugs = bugs_of(challenge)
     assert len(bugs) == sum(bool(mistake.symptom) for mistake in read_mistakes(challenge)) >= 4
     for bug in bugs:
-        path = write_hunt(tmp_path, challenge, bug)
+        path = Hunt.write(Workspace(tmp_path, catalog), challenge.id, bug=bug.key)
         [answer] = find_answers(read_submission(path), [challenge])
         result = grader.grade(answer)
         assert (result.status, result.exercise) == ("failed", "hunt"), bug.name
@@ -30,7 +33,7 @@ def test_each_hunt_builds_fails_its_core_rule_and_hides_its_bug(challenge, grade
         assert notebook["metadata"]["agent_drills"] == {"format": 1, "hunt": challenge.id}
         said = "".join(line for cell in notebook["cells"] for line in cell["source"])
         assert bug.name not in said or bug.name in challenge.problem
-        assert finding_of(challenge, bug).smallest <= 10, bug.name
+        assert lines_changed(challenge, bug.planted, bug.mended) <= 10, bug.name
 
 
 def test_no_hunt_has_an_unused_name_that_points_to_its_bug(catalog, tmp_path):
@@ -56,8 +59,7 @@ def test_no_hunt_has_an_unused_name_that_points_to_its_bug(catalog, tmp_path):
 )
 def test_only_the_answers_code_counts_toward_a_mend(catalog, mend, size):
     bug = Bug("tool-dispatcher", "0 is lost", "result", "Sums come back empty.", LOSES_ZERO, RIGHT)
-    finding = finding_of(catalog["tool-dispatcher"], bug, mend)
-    assert (finding.smallest, finding.yours) == (1, size)
+    assert lines_changed(catalog["tool-dispatcher"], bug.planted, mend) == size
     assert [line for line in bug.mend if line[0] in "+-"] == [
         '-        return str(result) if result else ""',
         "+        return str(result)",

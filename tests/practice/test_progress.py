@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 import pytest
+from click import unstyle
 
 from agent_drills.errors import DrillsError
-from agent_drills.practice import mock
+from agent_drills.exercises.mock.choosing import plan_mock, weakest_that_fit
+from agent_drills.exercises.overview import Overview
+from agent_drills.practice import events
 from agent_drills.practice.progress import Progress
-from agent_drills.practice.records import Attempt
-from agent_drills.practice.reports import progress_text
+from agent_drills.practice.record import Attempt, Record
 from agent_drills.practice.review import DAY, due_at
+from agent_drills.views.blocks.text import as_text
+from support.practice import add_attempt, workspace_at
 
 
 def passed(day, challenge="tool-dispatcher", **fields):
@@ -59,32 +63,39 @@ def test_checking_a_passed_answer_again_is_no_review_and_no_record(catalog):
     again = passed(5, round="round 0", seconds=1)
     copied = passed(6, seconds=2, saw_reference=True)
     assert Progress.of(catalog, [passed(0), again], 5 * DAY).standings[0].state == "due"
-    assert Progress.of(catalog, [passed(0), again, copied], 0).standings[0].best_seconds == 600
+    pasted = passed(7, seconds=0.3)
+    assert (
+        Progress.of(catalog, [passed(0), again, copied, pasted], 0).standings[0].best_seconds == 600
+    )
 
 
-def test_rules_that_keep_being_missed(catalog):
+def test_rules_that_keep_being_missed(catalog, tmp_path):
     attempts = [failed(0, "result", "failure"), failed(0, "result", "failure"), failed(1, "result")]
     progress = Progress.of(catalog, attempts, DAY)
     assert [(weak.rule.id, weak.misses) for weak in progress.weak_rules] == [("result", 2)]
-    assert "tool-dispatcher: result, missed 2 times" in progress_text(progress)
+    workspace = workspace_at(tmp_path)
+    for attempt in attempts:
+        add_attempt(workspace.store, attempt)
+    status = unstyle(as_text(Overview(workspace).status()))
+    assert "tool-dispatcher: result, missed 2 times" in status
     assert Progress.of(catalog, [*attempts, passed(2)], 2 * DAY).weak_rules == []
 
 
 def test_a_mock_fits_the_time_with_weak_challenges_first(catalog):
     attempts = [passed(0), failed(0, challenge="llm-judge"), passed(0, "retry-backoff", hints=2)]
     progress = Progress.of(catalog, attempts, 0)
-    assert [c.id for c in mock.choose(progress, 45)] == ["llm-judge", "retry-backoff"]
-    assert [c.id for c in mock.choose(progress, 30)] == ["llm-judge"]
+    assert [c.id for c in weakest_that_fit(progress, 45)] == ["llm-judge", "retry-backoff"]
+    assert [c.id for c in weakest_that_fit(progress, 30)] == ["llm-judge"]
     with pytest.raises(DrillsError, match="shortest takes 15"):
-        mock.choose(progress, 10)
+        plan_mock(Record(), progress, 10)
 
 
 def test_each_challenge_of_a_mock_has_its_own_share_of_the_clock():
-    attempts, clock = [], [("a", 100), ("a", 300), ("b", 500), ("a", 550)]
-    for challenge, now in clock:
-        attempts.append(
-            passed(0, challenge, seconds=now - mock.time_on_others(attempts, challenge))
-        )
+    facts = [(0, events.Started(counts_time_away=True))]
+    for challenge, now in [("a", 100), ("a", 300), ("b", 500), ("a", 550)]:
+        facts.append((now, events.Checked(challenge, "code", "failed")))
+    happened = (events.Event(events.Moment(now), "m", "m", fact) for now, fact in facts)
+    attempts = Record().after(happened).attempts()
     assert [attempt.seconds for attempt in attempts] == [100, 300, 200, 350]
 
 

@@ -4,12 +4,13 @@ import time
 
 import pytest
 
-from agent_drills.practice.overview import Overview
-from agent_drills.practice.quiz import Card, Deck, questions_of, rate
+from agent_drills.exercises.overview import Overview
+from agent_drills.exercises.quiz.deck import Card, Deck, questions_of, rate
+from agent_drills.grading.challenge import Catalog
 from agent_drills.practice.review import DAY
 from agent_drills.practice.routes import routes
-from agent_drills.practice.store import Store
-from support.hunts import has_passed, progress_of
+from agent_drills.workspace.files import Workspace
+from support.practice import has_passed
 
 
 def test_every_bundled_debrief_gives_all_its_questions(catalog):
@@ -61,10 +62,11 @@ def test_the_wait_follows_the_ratings(catalog, ratings, wait):
 
 
 def test_passed_challenges_take_turns_and_reviews_come_before_new_questions(catalog, tmp_path):
-    store = Store(tmp_path)
+    workspace = Workspace(tmp_path, catalog)
+    store = workspace.store
 
     def due(days):
-        return Deck.of(store, progress_of(store, catalog), time.time() + days * DAY).due
+        return Deck.of(store.read(), workspace.progress(), time.time() + days * DAY).due
 
     assert due(0) == [] and not store.path.exists()
     has_passed(store, "tool-calls")
@@ -86,11 +88,12 @@ def test_the_routes_fit_their_names(catalog):
 
 
 def test_a_route_ticks_what_is_done_and_skips_what_is_not_offered(catalog, tmp_path):
-    store = Store(tmp_path)
+    workspace = Workspace(tmp_path, catalog)
+    store = workspace.store
     has_passed(store, "agent-loop")
-    for card in Overview.of(store, catalog, time.time()).deck.due[:1]:
+    for card in Deck.of(store.read(), workspace.progress(), time.time()).due[:1]:
         rate(store, card, "knew")
-    offered = [challenge for challenge in catalog if challenge.id != "tool-dispatcher"]
-    evening, week, _ = Overview.of(store, offered, time.time()).routes
+    offered = Catalog(tuple(c for c in catalog if c.id != "tool-dispatcher"))
+    evening, week, _ = Overview(Workspace(tmp_path, offered)).routes
     assert [step.done for step in evening.steps] == [True, False, False, True]
     assert week.done == 2

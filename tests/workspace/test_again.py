@@ -8,7 +8,6 @@ import pytest
 from agent_drills.errors import DrillsError
 from agent_drills.practice.store import Store
 from agent_drills.workspace import again
-from agent_drills.workspace.saves import check_file
 from agent_drills.workspace.scaffold import write_notebooks
 from support.answers import LOSES_ZERO, RIGHT, fill_in
 
@@ -50,7 +49,7 @@ def test_an_answer_in_many_cells_is_kept_whole_and_other_cells_stay(path, challe
     nbformat.write(notebook, path)
     store = Store(path.parent)
     again.reset(store, challenge, [path])
-    [kept] = store.attempts()
+    [kept] = store.read().attempts()
     assert all(code in kept.code for code in (RIGHT, *added[:2]))
     after = nbformat.read(path, as_version=4)
     nbformat.validate(after)
@@ -65,7 +64,7 @@ def test_a_restored_answer_has_its_cells_and_so_its_verdict(path, challenge, gra
     nbformat.write(notebook, path)
     store = Store(path.parent)
     again.reset(store, challenge, [path])
-    again.restore(store, challenge, [path], store.attempts()[0])
+    again.restore(store, challenge, [path], store.read().attempts()[0])
     nbformat.validate(nbformat.read(path, as_version=4))
     assert grader.grade_file(path, [challenge])[0].status == "passed"
 
@@ -80,12 +79,12 @@ def test_nothing_is_reset_unless_it_can_be_kept(path, challenge):
     assert path.read_bytes() == before
 
 
-def test_status_tells_of_a_recorded_pass_and_grade_records_nothing(drills, path, challenge, grader):
+def test_status_tells_of_a_recorded_pass_and_grade_records_nothing(drills, path):
     store = Store(path.parent)
-    list(check_file(grader, store, path, [challenge]))
-    before = store.attempts()
+    drills("check", path.parent)
+    before = store.read().attempts()
     drills("grade", path)
-    assert store.attempts() == before
+    assert store.read().attempts() == before
     status = json.loads(drills("status", "--json", cwd=path.parent).stdout)
     assert status["challenges"][0]["state"] == "passed"
     assert (status["next"]["action"], status["next"]["challenge"]) == ("start", "tool-calls")

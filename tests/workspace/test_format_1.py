@@ -23,7 +23,7 @@ def test_it_opens_whole(tmp_path, catalog, monkeypatch):
     with closing(sqlite3.connect(store.path)) as database:
         database.executescript((STORED / "progress.sql").read_text(encoding="utf-8"))
 
-    assert [(a.code, a.seconds, a.hints, a.missed) for a in store.attempts()] == [
+    assert [(a.code, a.seconds, a.hints, a.missed) for a in store.read().attempts()] == [
         (LOSES_ZERO, 300, 0, ("result",)),
         (RIGHT, 420, 1, ()),
     ]
@@ -32,8 +32,8 @@ def test_it_opens_whole(tmp_path, catalog, monkeypatch):
     assert panel.startswith("Time 7:00") and "1 of 4 hints" in panel
     assert points == "100.0"
 
-    round_ = store.present_round("tool-dispatcher")
-    assert (round_.hints, round_.ended, round_.spent, round_.later_hints) == (1, False, {}, {})
+    round_ = store.read().round_of("tool-dispatcher")
+    assert (round_.hints, round_.ended, round_.seconds) == ({1: 1}, False, 420)
 
     assert write_notebooks(tmp_path, list(catalog)).left_alone == []
     assert RIGHT in [cell.source for cell in nbformat.read(path, as_version=4).cells]

@@ -6,15 +6,14 @@ import shutil
 import nbformat
 import pytest
 
-from agent_drills.panel.challenge import ChallengePanel
-from agent_drills.panel.messages import Request
-from agent_drills.practice.hunts import past_hunts
+from agent_drills.exercises.hunt import set_hunt
+from agent_drills.exercises.hunt.choosing import past_hunts
 from agent_drills.practice.store import Store
-from agent_drills.workspace.hunts import set_hunt
 from agent_drills.workspace.scaffold import write_notebooks, write_plain_files
 from support.answers import fill_in
-from support.hunts import has_passed, progress_of
 from support.kernels import execute
+from support.panels import Browser
+from support.practice import has_passed, record_of, workspace_at
 
 
 @pytest.fixture
@@ -26,7 +25,7 @@ def plain(tmp_path, catalog):
 
 def test_a_hunt_in_plain_files(plain, drills):
     told = drills("hunt", cwd=plain).stdout
-    [hunt], [folder] = past_hunts(Store(plain)), (plain / "hunts").iterdir()
+    [hunt], [folder] = past_hunts(record_of(plain)), (plain / "hunts").iterdir()
     assert hunt.bug.symptom in told and hunt.bug.name not in told
     assert hunt.bug.symptom in (folder / "README.md").read_text(encoding="utf-8")
     assert drills("check", cwd=folder).returncode == 1
@@ -40,13 +39,13 @@ def test_a_hunt_in_plain_files(plain, drills):
 
     status = json.loads(drills("status", "--json", plain).stdout)
     assert [(h["attempts"], h["found"]) for h in status["hunts"]] == [(2, True)]
-    assert len(Store(plain).attempts("tool-calls")) == 1
-    assert drills("hunt", cwd=folder).returncode == 0 and len(past_hunts(Store(plain))) == 2
+    assert len(record_of(plain).attempts("tool-calls")) == 1
+    assert drills("hunt", cwd=folder).returncode == 0 and len(past_hunts(record_of(plain))) == 2
 
 
 def test_a_mock_in_plain_files_ends_with_a_hunt(plain, drills):
     drills("mock", plain)
-    [hunt], [folder] = past_hunts(Store(plain)), (plain / "mocks").iterdir()
+    [hunt], [folder] = past_hunts(record_of(plain)), (plain / "mocks").iterdir()
     assert hunt.bug.symptom in (folder / "02_tool_calls.md").read_text(encoding="utf-8")
     assert drills("check", "2", folder).returncode == 1
     card = drills("mock", "--end", folder).stdout
@@ -66,11 +65,11 @@ def test_a_notebooks_hunt_fails_until_it_is_mended(tmp_path, catalog, drills):
 def test_its_check_cell_shows_the_bug_even_after_a_rename(tmp_path, catalog, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
     store, challenge = Store(tmp_path), catalog["tool-dispatcher"]
-    written = set_hunt(tmp_path, progress_of(store, catalog), challenge)
+    written, *_ = set_hunt(workspace_at(tmp_path), challenge)
     path = shutil.move(written, written.with_name("mine.ipynb"))
     fill_in(path, challenge.reference)
     *_, check = execute(nbformat.read(path, as_version=4), path.parent).cells
-    [hunt] = past_hunts(store)
+    [hunt] = past_hunts(store.read())
     assert hunt.found and hunt.bug.name in check.outputs[0].data["text/plain"]
 
 
@@ -78,11 +77,12 @@ def test_the_quiz_keeps_each_rating_and_stops_when_asked(plain, drills):
     first = drills("quiz", plain, input="\nnonsense\n3\n\n1\nq\n")
     assert first.returncode == 0 and "2 answers rated" in first.stdout
     assert "comes back in 3 days" in first.stdout and "comes back in 12 hours" in first.stdout
-    assert [row["rating"] for row in Store(plain).rows("ratings")] == ["knew", "missed"]
+    rated = [note.fields for note in record_of(plain).noted("quiz")]
+    assert [fields["rating"] for fields in rated] == ["knew", "missed"]
 
     cut_short = drills("quiz", "2", plain, input="\n")
     assert cut_short.returncode == 0 and "0 answers rated" in cut_short.stdout
-    assert Store(plain).rows("ratings")[0]["question"] not in " ".join(cut_short.stdout.split())
+    assert rated[0]["question"] not in " ".join(cut_short.stdout.split())
     unpassed = drills("quiz", "chunker", plain)
     assert unpassed.returncode == 2 and "Pass chunker first" in unpassed.stderr
 
@@ -98,10 +98,10 @@ def test_an_authors_broken_files_cost_only_their_hunts_and_questions(plain, cata
 
 
 def test_a_passed_challenges_panel_offers_a_hunt_in_it(tmp_path, catalog):
-    store = Store(tmp_path)
-    panel = ChallengePanel(catalog["chunker"], store, False, tmp_path / "17_chunker.ipynb")
-    assert "Hunt a bug" not in str(panel.view(None))
-    has_passed(store, "chunker")
-    assert "Hunt a bug" in str(panel.view(None))
-    opened = panel.serve(Request(action="hunt")).open
+    write_notebooks(tmp_path, [catalog["chunker"]])
+    browser = Browser(tmp_path, "17_chunker.ipynb")
+    assert "Hunt a bug" not in browser.section("verdict").html
+    has_passed(Store(tmp_path), "chunker")
+    assert "Hunt a bug" in browser.section("verdict").html
+    opened = browser.ask("hunt.set", value="chunker").open
     assert opened.startswith("hunts/chunker_") and (tmp_path / opened).is_file()

@@ -5,11 +5,10 @@ import pytest
 from nbclient.exceptions import DeadKernelError
 
 from agent_drills.practice.store import Store
-from agent_drills.workspace.mocks import write_mock
 from agent_drills.workspace.scaffold import write_notebooks
 from support.answers import LOSES_ZERO, RIGHT, fill_in, on_unknown_tool
 from support.kernels import execute
-from support.practice import LEVEL_ONE
+from support.practice import LEVEL_ONE, record_of, write_mock
 
 CHECK = "drills.check('tool-dispatcher')"
 
@@ -38,7 +37,7 @@ def test_check_grades_the_code_as_last_run(workspace):
     crashing = on_unknown_tool("import os; os._exit(1)")
     cells = [step for code in (LOSES_ZERO, broken, crashing, RIGHT) for step in (code, CHECK)]
     timer, _, untouched, *shown = run_all(workspace / "01_tool_dispatcher.ipynb", *cells)
-    assert "Time 0:00 (par 15 minutes, limit 20)" in timer[-1]
+    assert "Time 0:00 (par 15:00, limit 20:00)" in timer[-1]
     assert "not started" in untouched[0] and untouched[-1] == "0.0"
     assert "saved" not in untouched[0]
     wrong, unloadable, crashed, right = shown[1::2]
@@ -48,7 +47,7 @@ def test_check_grades_the_code_as_last_run(workspace):
     assert "✓ passed" in right[0] and right[-1] == "100.0"
     assert "The saved notebook holds another answer" in right[0]
     assert not any("stream" in outputs for outputs in shown[1::2])
-    attempts = Store(workspace).attempts()
+    attempts = record_of(workspace).attempts()
     assert [a.status for a in attempts] == ["failed", "error", "failed", "passed"]
     assert all(a.code.endswith(code) for a, code in zip(attempts, cells[::2], strict=True))
 
@@ -68,12 +67,12 @@ def test_a_mock_interview(workspace, catalog):
     check = "interview.check('tool-dispatcher')"
     more = [LOSES_ZERO, check, RIGHT, check, check, "interview.scorecard()"]
     *_, blank_card, _, wrong, _, asked, tried, card = run_all(path, *more)
-    assert blank_card == ["Not started."]
+    assert blank_card[0].endswith("Not started")
     assert "blame" not in wrong[0] and "interviewer" not in wrong[0]
-    assert "The interviewer asks: Arguments that cannot be bound" in asked[0]
+    assert "The interviewer asks" in asked[0] and "Arguments that cannot be bound" in asked[0]
     assert "Expected" not in asked[0] and "Expected" in tried[0]
-    assert card[0].startswith("1 of 1 passed") and "0 of 3" in card[0]
-    assert len(Store(workspace).attempts()) == 3
+    assert "1 of 1 passed" in card[0] and "0 of 3" in card[0]
+    assert len(record_of(workspace).attempts()) == 3
 
 
 def test_a_check_cell_shows_a_level_once_the_one_before_has_passed(workspace, catalog):
@@ -101,7 +100,7 @@ from agent_drills.grading.grader import Grader
 def fail(*arguments): raise MachineError("The disk is full.")
 Grader.grade = fail"""
     assert run_all(path, fail, RIGHT, CHECK)[-1] == ["error"]
-    assert Store(workspace).attempts() == []
+    assert record_of(workspace).attempts() == []
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     with pytest.raises(DeadKernelError):
         run_all(path, fail, RIGHT, CHECK)
@@ -113,10 +112,11 @@ def test_with_no_page_at_hand_starting_again_changes_the_renamed_file(workspace)
     path = (workspace / "01_tool_dispatcher.ipynb").rename(workspace / "renamed.ipynb")
     fill_in(path, LOSES_ZERO)
     press = """
-from agent_drills.notebook.drill import ChallengeCall, Request, _drill
-_drill(ChallengeCall("tool-dispatcher"))._panel.serve(Request(action="again")).message"""
+from agent_drills.notebook.cells import ChallengeCall, _cells
+from agent_drills.panel.messages import Request
+_cells(ChallengeCall.of("tool-dispatcher")).panel.serve(Request(action="again")).message"""
     *_, [message], check = run_all(path, RIGHT, press, CHECK)
     assert "renamed.ipynb has been changed" in message and "not started" in check[0]
     assert "raise NotImplementedError" in path.read_text(encoding="utf-8")
-    as_saved, as_run = Store(workspace).attempts()
+    as_saved, as_run = record_of(workspace).attempts()
     assert as_run.code.endswith(RIGHT) and as_saved.code.strip() == LOSES_ZERO.strip()

@@ -1,6 +1,5 @@
 """What the server extension does with a notebook's cells, with no server or browser."""
 
-import json
 import os
 from dataclasses import asdict
 
@@ -11,28 +10,11 @@ from agent_drills.errors import MachineError
 from agent_drills.grading.challenge import load_challenge
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.trust import trust
-from agent_drills.panel.messages import Request
 from agent_drills.practice.store import Store
-from agent_drills.workbench.panels import Panels
-from agent_drills.workspace.mocks import write_mock
 from agent_drills.workspace.scaffold import write_notebooks
 from support.answers import RIGHT, on_unknown_tool
-
-NAME = "01_tool_dispatcher.ipynb"
-
-
-class Browser:
-    def __init__(self, root):
-        self.root = root
-        self.panels = Panels(root)
-
-    def ask(self, action, path=NAME, answer=None, **more):
-        page = json.loads((self.root / path).read_bytes())
-        for cell in page["cells"]:
-            cell["source"] = (
-                answer if answer and cell["id"] == "answer" else "".join(cell["source"])
-            )
-        return self.panels.serve(str(path), Request(action=action, page=page, **more))
+from support.panels import NAME, Browser, verdict_in
+from support.practice import record_of, write_mock
 
 
 @pytest.fixture
@@ -48,19 +30,19 @@ def test_a_notebook_that_is_none_of_ours_has_no_view(browser):
 def test_a_repeated_or_outdated_request_changes_nothing(browser):
     first = browser.ask("view").view.timer.round
     for number in (1, 1, 3):
-        browser.ask("hint", number=number, round=first)
-    assert Store(browser.root).present_round("tool-dispatcher").hints == 1
+        browser.ask("hint", value=f"1.{number}", round=first)
+    assert record_of(browser.root).round_of("tool-dispatcher").hints == {1: 1}
     second = browser.ask("again", round=first).view.timer.round
     assert browser.ask("again", round=first).edit is None
-    browser.ask("hint", number=1, round=first)
-    round_ = Store(browser.root).present_round("tool-dispatcher")
-    assert (round_.id, round_.hints) == (second, 0)
+    browser.ask("hint", value="1.1", round=first)
+    round_ = record_of(browser.root).round_of("tool-dispatcher")
+    assert (round_.id, round_.hints) == (second, {})
 
 
 def test_a_learners_text_stays_text(browser):
     answer = on_unknown_tool("raise ValueError('<img src=x>')")
-    verdict = browser.ask("check", answer=answer).verdict.html
-    comparison = browser.ask("show", answer=answer, number=1).comparison
+    verdict = verdict_in(browser.ask("check", answer=answer)).html
+    comparison = browser.ask("show", answer=answer, value="1").comparison
     assert all("&lt;img" in html and "<img" not in html for html in (verdict, comparison))
 
 
@@ -70,14 +52,14 @@ def test_a_fault_of_the_machine_is_no_verdict_and_no_attempt(browser, monkeypatc
 
     monkeypatch.setattr(Grader, "grade", fail)
     reply = browser.ask("check", answer=RIGHT)
-    assert reply.verdict is None and "The disk is full." in reply.message
-    assert Store(browser.root).attempts() == []
+    assert reply.checked is None and "The disk is full." in reply.message
+    assert record_of(browser.root).attempts() == []
 
 
 def test_with_a_damaged_history_check_works_and_nothing_is_replaced(browser):
     (browser.root / ".drills").mkdir()
     Store(browser.root).path.write_text("This is not a database. " * 100)
-    assert browser.ask("check", answer=RIGHT).verdict.summary.startswith("Passed")
+    assert verdict_in(browser.ask("check", answer=RIGHT)).summary.startswith("Passed")
     reply = browser.ask("again", answer=RIGHT)
     assert reply.edit is None and "damaged" in reply.message
 
@@ -113,11 +95,11 @@ def test_an_own_challenge_outside_the_root_must_have_been_named(browser, tmp_pat
     def check():
         return browser.ask("check", "clip.ipynb", challenge.reference)
 
-    assert check().verdict.summary.startswith("Passed")
+    assert verdict_in(check()).summary.startswith("Passed")
     rule = challenge.rules[0].id
     hidden = (
         f"import pytest\n\n@pytest.mark.rule({rule!r})\ndef test_it():\n    assert 'secret' == ''"
     )
     challenge.hidden_checks_path.write_text(hidden)
     reply = check()
-    assert reply.verdict.summary.startswith("Failed") and "secret" not in str(asdict(reply))
+    assert verdict_in(reply).summary.startswith("Failed") and "secret" not in str(asdict(reply))

@@ -32,13 +32,13 @@ def plan_mock(
 def _to_write(progress: Progress, minutes: int) -> list[Challenge]:
     """The weakest that fit. One has levels, if that leaves time for another question."""
     levelled = [s for s in progress.standings if s.challenge.levels and s.state != "passed"]
-    for long in _weakest_that_fit(Progress(tuple(levelled)), minutes)[:1]:
-        if rest := _weakest_that_fit(_without(progress, long), minutes - long.par_minutes):
+    for long in weakest_that_fit(Progress(tuple(levelled)), minutes)[:1]:
+        if rest := weakest_that_fit(_without(progress, long), minutes - long.par_minutes):
             return [*rest, long]
-    return _weakest_that_fit(progress, minutes)
+    return weakest_that_fit(progress, minutes)
 
 
-def _weakest_that_fit(progress: Progress, minutes: int) -> list[Challenge]:
+def weakest_that_fit(progress: Progress, minutes: int) -> list[Challenge]:
     """The weakest challenges whose par times fit into `minutes`, weakest first."""
     standings = [s for s in progress.standings if not s.challenge.install_advice]
     chosen = []

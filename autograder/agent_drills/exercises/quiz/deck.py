@@ -1,7 +1,6 @@
 """The debriefs' interviewer questions, and when each is due again."""
 
 import re
-import time
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
@@ -122,4 +121,4 @@ def rate(store: Store, card: Card, rating: Rating) -> Card:
     # By its text, so that a question that is reworded counts as new.
     question = {"challenge": card.question.challenge.id, "question": card.question.text}
     store.add("", "", events.Noted("quiz", question | {"rating": rating}))
-    return Card(card.question, (*card.ratings, (time.time(), rating)))
+    return Card(card.question, (*card.ratings, (store.record.noted("quiz")[-1].at, rating)))
