@@ -37,7 +37,7 @@ audit: install
 	$(BIN)/drills audit $(ARGS)
 
 workbench: install-dev workbench/node_modules/.package-lock.json
-	cd workbench && npm run --silent check && npm run --silent build
+	cd workbench && npm run --silent types && npm run --silent check && npm run --silent build
 
 workbench/node_modules/.package-lock.json: workbench/package-lock.json
 	cd workbench && npm ci --ignore-scripts --no-audit --no-fund

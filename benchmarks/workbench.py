@@ -20,16 +20,15 @@ from agent_drills.grading.mistakes import read_mistakes, wrong_code
 
 AIM_MS = 200
 TIME_A_CHECK = """() => new Promise((resolve) => {
-    const bench = document.getElementById("agent-drills-workbench");
+    const check = document.querySelector("#agent-drills-workbench .drills-check-button");
     const observer = new MutationObserver(() => {
+        if (check.ariaDisabled === "true") return;  // It is enabled once the verdict is in place.
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
     });
-    for (const outcome of bench.querySelectorAll(".drills-outcome")) {
-        observer.observe(outcome, { childList: true });
-    }
+    observer.observe(check, { attributeFilter: ["aria-disabled"] });
     const began = performance.now();
-    bench.querySelector(".drills-check-button").click();
+    check.click();
 })"""
 
 

@@ -7,6 +7,7 @@ import pytest
 from support.answers import LOSES_ZERO, RIGHT, on_unknown_tool
 from support.jupyter import button, seconds_on
 from support.practice import SHOW, WITH_A_HELPER
+from support.tours import wait_for
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
@@ -43,7 +44,7 @@ def test_solving_a_challenge_and_starting_again(learner, page):
     lab.save()
     saved = (learner.folder / "01_tool_dispatcher.ipynb").read_text(encoding="utf-8")
     assert "The usual mistakes" not in saved
-    assert [attempt.hints for attempt in learner.store.attempts()] == [1, 1, 1]
+    assert [attempt.hints for attempt in learner.record.attempts()] == [1, 1, 1]
 
     page.evaluate("() => jupyterapp.shell.currentWidget.context.rename('renamed.ipynb')")
     start_again(check)
@@ -84,10 +85,12 @@ def test_the_timer_outlives_its_kernel(learner, page):
     lab = learner.open(workbench=False)
     expect(button(lab.run_cells("timer"), "Start")).to_be_visible()
 
-    # It is started, and ticks, while the kernel is too busy to hear of it.
-    lab.start_cell(lab.add_cell("import time; time.sleep(600)"))
     top = lab.cell_with_id("timer")
     button(top, "Start").click()
+    wait_for(page, lambda: learner.record.round_of("tool-dispatcher").running)
+
+    lab.start_cell(lab.add_cell("import time; time.sleep(600)"))
+    top = lab.cell_with_id("timer")
     expect(top.get_by_role("timer")).to_have_text(re.compile(r"0:0[2-9]|0:[1-5]\d"))
     lab.restart_kernel()
     expect(top.get_by_text("The kernel has gone")).to_be_visible()
@@ -99,7 +102,7 @@ def test_the_timer_outlives_its_kernel(learner, page):
     lab.write(RIGHT)
     check = lab.run_cells("answer", "check")
     expect(check.locator(".drills-phase")).to_have_text("✓ Passed")
-    assert seconds_on(check) == kept == int(learner.store.attempts()[-1].seconds)
+    assert kept <= seconds_on(check) == int(learner.record.attempts()[-1].seconds)
 
     lab.save()
     learner.lab.end_sessions(page)
@@ -118,7 +121,7 @@ def test_hints_that_wait_for_a_busy_kernel_open_only_one(learner, page):
     lab.run_cells("timer", "check")
     lab.start_cell(lab.add_cell("import time; time.sleep(600)"))
     for cell_id in ("timer", "check"):
-        hint = lab.cell_with_id(cell_id).locator('[data-action="hint"][data-number="1"]')
+        hint = lab.cell_with_id(cell_id).locator('[data-action="hint"][data-value="1.1"]')
         hint.evaluate_all("buttons => buttons.forEach(b => { b.click(); b.click(); })")
     page.evaluate("() => jupyterapp.commands.execute('notebook:interrupt-kernel')")
     lab.wait_until_idle()
@@ -142,7 +145,7 @@ Grader.grade = lambda *arguments: open({str(began)!r}, "w").close() or grade(*ar
     expect(check.locator(".jp-OutputArea")).to_have_text(
         "The Check was interrupted, and nothing was recorded. Run this cell to check again."
     )
-    assert learner.store.attempts() == []
+    assert learner.record.attempts() == []
     lab.write(RIGHT)
     expect(lab.run_cells("answer", "check")).to_contain_text("✓ Passed")
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from agent_drills.practice.hunts import past_hunts
-from agent_drills.workspace.hunts import set_hunt
-from support.hunts import has_passed, progress_of
-from support.jupyter import button
+from agent_drills.exercises.hunt import set_hunt
+from agent_drills.exercises.hunt.choosing import past_hunts
+from support.jupyter import button, seconds_on
+from support.practice import has_passed, workspace_at
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
@@ -23,7 +23,7 @@ def test_from_the_start_page_to_a_mended_bug(learner):
     expect(lab.bench.get_by_role("tabpanel")).to_contain_text("A user reports")
     lab.wait_until_idle()
     expect(button(lab.bench, "Pause")).to_be_visible()
-    [hunt] = past_hunts(learner.store)
+    [hunt] = past_hunts(learner.record)
     expect(lab.check()).to_contain_text("Failed")
     assert hunt.bug.name not in lab.bench.text_content()
 
@@ -31,15 +31,29 @@ def test_from_the_start_page_to_a_mended_bug(learner):
     verdict = lab.check()
     expect(verdict).to_contain_text("You changed")
     expect(verdict.locator(".drills-added, .drills-removed").first).to_be_visible()
-    assert past_hunts(learner.store)[0].found and len(learner.store.attempts()) == 1
+    assert past_hunts(learner.record)[0].found and len(learner.record.attempts()) == 1
 
     button(verdict, "Another hunt").click()
     expect(lab.bench.get_by_role("tab", selected=True)).to_have_text("Report")
-    assert len({hunt.bug for hunt in past_hunts(learner.store)}) == 2
+    assert len({hunt.bug for hunt in past_hunts(learner.record)}) == 2
+
+
+def test_giving_up_is_an_outcome_and_stops_the_clock(learner):
+    assert learner.drills("hunt", "tool-calls", learner.folder).returncode == 0
+    lab = learner.open(next((learner.folder / "hunts").glob("*.ipynb")))
+    lab.confirm("The bug", "Give up, and show the bug", "Show it")
+    expect(lab.bench).to_contain_text("It can be mended in")
+    assert lab.bench.locator(".drills-phase").inner_text() == "Gave up"
+    stopped = seconds_on(lab.bench)
+    lab.write("# I go on reading.")
+    learner.works(lab, 60)
+    assert seconds_on(lab.bench) == stopped
+    listed = learner.open("00_start_here.ipynb").tab("Bug hunts")
+    expect(listed.locator(".drills-history")).to_contain_text("gave up", ignore_case=True)
 
 
 def test_giving_up_without_the_workbench(learner, catalog):
-    path = set_hunt(learner.folder, progress_of(learner.store, catalog), catalog["tool-calls"])
+    path, *_ = set_hunt(workspace_at(learner.folder), catalog["tool-calls"])
     lab = learner.open(path, workbench=False)
     timer = lab.run_cells("timer")
     button(timer, "Give up, and show the bug").click()
@@ -47,7 +61,7 @@ def test_giving_up_without_the_workbench(learner, catalog):
     expect(timer).to_contain_text("It can be mended in")
     lab.write(catalog["tool-calls"].reference)
     expect(lab.run_cells("answer", "check")).to_contain_text("You changed")
-    [hunt] = past_hunts(learner.store)
+    [hunt] = past_hunts(learner.record)
     assert hunt.mend and not hunt.found
 
 
@@ -63,4 +77,4 @@ def test_the_quiz_by_keyboard(learner, page):
         page.keyboard.press(key)
     expect(quiz).to_contain_text("The user's name has slid out")
     expect(button(quiz, "Knew it")).to_be_hidden()
-    assert [row["rating"] for row in learner.store.rows("ratings")] == ["knew"]
+    assert [note.fields["rating"] for note in learner.record.noted("quiz")] == ["knew"]

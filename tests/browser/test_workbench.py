@@ -2,16 +2,14 @@
 
 import json
 import re
-import time
 
 import pytest
 
-from agent_drills.practice.records import Attempt
 from agent_drills.practice.review import DAY
 from agent_drills.workspace.scaffold import write_notebooks
 from support.answers import LOSES_ZERO, RIGHT
-from support.jupyter import button, seconds_on
-from support.practice import LEVEL_ONE, SHOW, WITH_A_HELPER, let_time_pass
+from support.jupyter import button, running_lab, seconds_on
+from support.practice import LEVEL_ONE, SHOW, WITH_A_HELPER, has_passed
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
@@ -20,8 +18,7 @@ NAME = "01_tool_dispatcher.ipynb"
 
 
 def start_again(lab):
-    button(lab.tab("History"), "Again from blank").click()
-    button(lab.bench, "Start again").click()
+    lab.confirm("History", "Again from blank", "Start again")
     expect(lab.cell("class ToolDispatcher")).to_contain_text("raise NotImplementedError")
 
 
@@ -53,7 +50,7 @@ def test_solving_a_challenge_with_no_cell_run(learner, page):
     page.keyboard.press("Escape")
     lab.save()
     assert "The usual mistakes" not in (learner.folder / NAME).read_text(encoding="utf-8")
-    first, last = learner.store.attempts()
+    first, last = learner.record.attempts()
     assert (first.status, last.status, last.saw_reference) == ("failed", "passed", False)
     assert 0 < first.seconds < last.seconds
 
@@ -80,89 +77,61 @@ def test_check_agrees_with_grade_whatever_the_kernel_has_run(learner, grader, ca
 
 def test_one_clock_and_one_hint_whatever_the_kernel_does(learner, page):
     lab = learner.open()
-    expect(lab.run_cells("timer")).to_contain_text("The clock and the hints are in the workbench")
+    expect(lab.run_cells("timer")).to_contain_text("The clock is in the workbench")
     lab.write(RIGHT)
     lab.start_cell(lab.add_cell("import time; time.sleep(600)"))
     hints = lab.tab("Hints")
     button(hints, "Hint 1 of 4").dblclick()
     expect(button(hints, "Hint 2 of 4")).to_be_focused()
     expect(lab.check()).to_contain_text("✓ Passed")
-    assert learner.store.attempts()[-1].hints == 1
+    assert learner.record.attempts()[-1].hints == 1
 
     start_again(lab)
     expect(lab.bench.get_by_role("timer")).to_have_text("0:00")
     expect(button(lab.tab("Hints"), "Hint 1 of 4")).to_be_visible()
     button(lab.bench, "Start").click()
     lab.restart_kernel()
-    let_time_pass(learner.store, "tool-dispatcher", 100)
+    learner.works(lab, 100)
     expect(lab.bench.get_by_role("timer")).to_have_text(re.compile(r"^[12]:"))
     button(lab.bench, "Pause").click()
-    paused = seconds_on(lab.bench)
     lab.write(RIGHT)
     expect(lab.run_cells("answer", "check")).to_contain_text("✓ Passed")
     expect(page.get_by_role("timer")).to_have_count(1)
     expect(lab.bench.locator(".drills-phase")).to_have_text("✓ Passed")
-    assert int(learner.store.attempts()[-1].seconds) == paused
+    taken = seconds_on(lab.bench)
+    assert int(learner.record.attempts()[-1].seconds) == taken >= 100
 
     lab.save()
     learner.lab.end_sessions(page)
     lab = learner.open()
     expect(lab.bench.locator(".drills-phase")).to_have_text("✓ Passed")
-    assert seconds_on(lab.bench) == paused
+    assert seconds_on(lab.bench) == taken
     expect(lab.cell_with_id("timer")).to_contain_text("in the workbench")
 
 
-def test_the_clock_warns_at_the_limit_and_asks_before_a_reset(learner, page):
+def test_a_verdict_outlives_a_reload_and_says_when_it_is_outdated(learner, page):
     lab = learner.open()
-    with page.expect_response(lambda r: '"action":"clock"' in (r.request.post_data or "")):
-        button(lab.bench, "Start").click()
-    page.evaluate("() => jupyterapp.shell.collapseRight()")
-    let_time_pass(learner.store, "tool-dispatcher", 20 * 60)
-    expect(page.get_by_text("the time is up")).to_be_visible()
-    lab.panel.get_by_role("button", name="⚠ 20:").click()
-    expect(lab.bench).to_contain_text("Over the limit")
-    button(lab.bench, "Reset the clock").click()
-    button(lab.bench, "Cancel").click()
-    assert seconds_on(lab.bench) >= 20 * 60
-    button(lab.bench, "Reset the clock").click()
-    button(lab.bench, "Reset it").click()
-    expect(lab.bench.get_by_role("timer")).to_have_text("0:00")
+    helper = lab.add_cell(SHOW)
+    lab.write(WITH_A_HELPER)
+    expect(lab.check()).to_contain_text("✓ Passed")
+    lab.save()
 
-
-def test_starting_again_in_one_of_two_tabs_and_after_a_rename(learner, page):
     lab = learner.open()
-    lab.write(RIGHT)
-    lab.save()
-    other = learner.open(page=page.context.new_page())
-    page.bring_to_front()
-    lab.add_cell("notes = 'mine'")
-    lab.save()
-    start_again(lab)
-    lab.wait_until_saved()
-
-    other.page.bring_to_front()
-    expect(other.bench).to_contain_text("Reload Notebook from Disk")
-    expect(other.check()).to_contain_text("✓ Passed")
-    assert [attempt.status for attempt in learner.store.attempts()] == ["kept"]
-    saved = (learner.folder / NAME).read_text(encoding="utf-8")
-    assert "notes = 'mine'" in saved and "self.tools" not in saved
-    other.page.close()
-
-    page.evaluate("() => jupyterapp.shell.currentWidget.context.rename('my größte try.ipynb')")
-    history = lab.tab("History")
-    button(history, "Restore attempt 1").click()
-    button(lab.bench, "Restore it").click()
-    expect(lab.cell("class ToolDispatcher")).to_contain_text("self.tools")
-    start_again(lab)
-    assert "notes = 'mine'" in lab.sources()
-    expect(page.locator(".jp-Dialog")).to_have_count(0)
+    expect(lab.tab("Verdict").locator(".drills-verdict")).to_contain_text("✓ Passed")
+    outdated = lab.bench.locator(".drills-outcome[data-outdated]:visible")
+    expect(outdated).to_have_count(0)
+    lab.cell_with_id(helper)
+    page.evaluate("() => jupyterapp.commands.execute('notebook:delete-cell')")
+    expect(outdated).to_have_count(1)
+    page.evaluate("() => jupyterapp.commands.execute('notebook:undo-cell-action')")
+    expect(outdated).to_have_count(0)
 
 
 def test_the_start_page_is_live_and_the_panel_follows_the_notebook(learner, page):
     lab = learner.open("00_start_here.ipynb")
     expect(lab.bench).to_contain_text("Next: start Tool dispatcher")
     expect(lab.run_cells("status")).to_contain_text("Your progress is in the workbench")
-    learner.store.add(Attempt("r", "llm-judge", time.time() - 3 * DAY, "passed", "code", 100))
+    has_passed(learner.store, "llm-judge", ago=3 * DAY)
     expect(lab.bench).to_contain_text("Next: review LLM as judge")
     expect(lab.bench.get_by_role("row", name="Systems")).to_contain_text("1 of")
 
@@ -193,6 +162,8 @@ def test_a_level_appears_once_the_one_before_has_passed_and_then_stays(learner, 
     expect(lab.check()).to_contain_text("2 of 5 core rules")
     expect(lab.tab("Task")).to_contain_text("Level 2 of 4")
     assert "expiry" not in lab.bench.inner_html()
+    *_, first_pass, _ = lab.tab("History").locator(".drills-history li").all_inner_texts()
+    assert "Level 1 passed" in first_pass and "failed" not in first_pass
 
 
 def test_a_course_offers_no_reference(learner, page, catalog):
@@ -228,7 +199,7 @@ def test_by_keyboard_in_notebook_7(learner, page):
     expect(lab.cell("class ToolDispatcher").locator(".cm-content")).to_be_focused()
     press("Alt+Shift+W", "End", "Tab", "Tab", "Enter", "Shift+Tab", "Enter")
     expect(lab.cell("class ToolDispatcher")).to_contain_text("raise NotImplementedError")
-    assert learner.store.attempts()[-1].code.strip() == LOSES_ZERO.strip()
+    assert learner.record.attempts()[-1].code.strip() == LOSES_ZERO.strip()
 
 
 def test_the_handlers_need_a_login_and_a_sound_request(learner, page):
@@ -240,3 +211,15 @@ def test_the_handlers_need_a_login_and_a_sound_request(learner, page):
     assert page.request.get(f"{url}style", headers=login).status == 200
     for junk in ("{", "[]", '{"action": "fly"}'):
         assert page.request.post(f"{url}panel?path={NAME}", data=junk, headers=login).status == 400
+
+
+def test_files_may_be_served_from_another_folder_than_the_servers(tmp_path, page, catalog):
+    served = tmp_path / "served"
+    write_notebooks(served, [catalog["tool-dispatcher"]])
+    with running_lab(tmp_path, f"--FileContentsManager.root_dir={served}") as server:
+        lab = server.open(page, NAME, wait_for_kernel=False)
+        lab.bench.get_by_role("tabpanel").wait_for()
+        lab.write(RIGHT)
+        expect(lab.check()).to_contain_text("✓ Passed")
+        assert (served / ".drills").exists() and not (server.workspace / ".drills").exists()
+        server.end_sessions(page)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from agent_drills.basics.files import write_atomically
 from support.kernels import TRANSPORT, socket_folder
 
 PATIENCE_MS = 60_000
@@ -34,12 +35,38 @@ SCROLL_TO_CELL = """async (id) => {
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
+class Time:
+    """The time as the product sees it in the server and in its kernels."""
+
+    def __init__(self, path):
+        self.path = path
+        self.reset()
+
+    def reset(self):
+        self._write({"time": 0, "monotonic": 0})
+
+    def passes(self, seconds):
+        self._add(time=seconds, monotonic=seconds)
+
+    def is_set_by(self, seconds):
+        """As when the system's time is set. On Linux a sleep looks the same."""
+        self._add(time=seconds, monotonic=0)
+
+    def _add(self, **seconds):
+        shifts = json.loads(self.path.read_bytes())
+        self._write({name: shift + seconds[name] for name, shift in shifts.items()})
+
+    def _write(self, shifts):
+        write_atomically(self.path, json.dumps(shifts))
+
+
 @dataclass
 class Lab:
     url: str
     token: str
     workspace: Path
     log: Path
+    time: Time
 
     def open(self, page, name, app="lab", workbench=True, wait_for_kernel=True):
         """Open a notebook alone in a fresh layout.
@@ -117,11 +144,31 @@ class NotebookPage:
 
     def check(self):
         """Press the workbench's Check, and give the section that then shows."""
-        check = button(self.bench, "Check")
-        with self.page.expect_response(lambda r: '"action":"check"' in (r.request.post_data or "")):
-            check.click()
+        with self.served("check"):
+            button(self.bench, "Check").click()
         self.bench.locator('.drills-check-button[aria-disabled="false"]').wait_for()
         return self.bench.get_by_role("tabpanel")
+
+    @contextmanager
+    def served(self, action):
+        """Ends when a request that the workbench sent during the block has had its reply."""
+        named = f'"action":"{action}"'
+        with self.page.expect_request(lambda request: named in (request.post_data or "")) as sent:
+            yield
+        sent.value.response().finished()
+
+    def settle(self):
+        """Wait until the server has heard all that the workbench has to tell."""
+        with self.served("view"):
+            self.page.evaluate("() => void window.dispatchEvent(new Event('focus'))")
+
+    def confirm(self, section, name, consent):
+        """Press a button in a section of the workbench, and then agree."""
+        button(self.tab(section), name).click()
+        button(self.bench, consent).click()
+
+    def reload_from_disk(self):
+        self.page.evaluate("() => jupyterapp.shell.currentWidget.context.revert()")
 
     def start_cell(self, cell_id):
         """Run it, without waiting for its end."""
@@ -156,15 +203,23 @@ class NotebookPage:
 
 
 @contextmanager
-def running_lab(folder):
+def running_lab(folder, *options):
     home, workspace, log = folder / "jupyter", folder / "work", folder / "lab.log"
     names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(home / name) for name in names}
+    for start_up in (
+        home / "JUPYTER_CONFIG_DIR" / "jupyter_server_config.py",
+        home / "IPYTHONDIR" / "profile_default" / "startup" / "shifted_time.py",
+    ):
+        start_up.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(__file__).with_name("shifted_time.py"), start_up)
+    shifted = Time(home / "shifts.json")
+    environment["SHIFTED_TIME"] = str(shifted.path)
     command = [sys.executable, "-m", "agent_drills", "lab", str(workspace), "--no-browser"]
     command += ["--ServerApp.port=0", "--ip=127.0.0.1", "--LabApp.extension_manager=readonly"]
     command += [f"--{app}.expose_app_in_browser=True" for app in ("LabApp", "JupyterNotebookApp")]
     command += ["--ServerApp.base_url=/user/learner/"]  # As on JupyterHub.
-    command += [f"--KernelManager.transport={TRANSPORT}"]
+    command += [f"--KernelManager.transport={TRANSPORT}", *options]
     with socket_folder() as runtime, log.open("wb") as output:
         environment["JUPYTER_RUNTIME_DIR"] = runtime
         server = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
@@ -174,7 +229,7 @@ def running_lab(folder):
                 assert server.poll() is None and time.monotonic() < deadline, log.read_text()
                 time.sleep(0.1)
             info = json.loads(Path(str(told[0]).replace("-open.html", ".json")).read_bytes())
-            yield Lab(info["url"], info["token"], workspace, log)
+            yield Lab(info["url"], info["token"], workspace, log, shifted)
         finally:
             server.terminate()
             server.wait()
@@ -204,5 +259,9 @@ def button(place, name):
 
 
 def seconds_on(place):
-    minutes, seconds = place.get_by_role("timer").inner_text().split(":")
-    return int(minutes) * 60 + int(seconds)
+    return seconds_in(place.get_by_role("timer").inner_text())
+
+
+def seconds_in(clock):
+    """Of a time such as 1:02:03."""
+    return sum(int(part) * 60**place for place, part in enumerate(reversed(clock.split(":"))))

@@ -118,6 +118,7 @@ class Cells:
         if question is None:
             raise DrillsError(f"{challenge_id} is not asked here.")
         answer = question.answer_in(work)
+        exercise.recognise(work)
         verdict = exercise.check(question, answer, work)
         self._store.refresh(patiently=True)  # No later request may come, to try again.
         saved = kernel.read_saved(work.path)
@@ -165,16 +166,16 @@ class Cells:
         return kernel.notebook_path(f"{usual}.ipynb", exercise.call)
 
     def _as_run(self) -> Work:
-        path = self._path()
+        path, since = self._path(), self.exercise.sitting.round.entered_at
+        since = since if since <= time.time() else 0  # The system's time has been set back.
 
         def last_runs(challenge: Challenge) -> Submission:
-            since = self.exercise.sitting.round.entered_at
-            since = since if since <= time.time() else 0  # The system's time has been set back.
             return runs.as_submission(
                 runs.last_runs(challenge.defines, kernel.read_saved(path), since)
             )
 
-        return Work(last_runs, path, missing="No cell that defines {} has been run yet.")
+        missing = "No cell that defines {} has been run yet."
+        return Work(last_runs, path, missing=missing, answer_metadata=runs.answer_metadata(since))
 
 
 def _about_the_file(

@@ -6,7 +6,7 @@ JupyterLab, VS Code and Colab say which cell they run. nbgrader does not, and ru
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -23,6 +23,8 @@ class CellRun:
     """For one that came before the recording, the time when that began."""
     cell_id: str | None = None
     before_recording: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict, compare=False)
+    """JupyterLab sends the cell's own."""
 
     @property
     def place(self) -> str:
@@ -51,7 +53,7 @@ def begin_recording() -> None:
         deleted = metadata.get("deletedCells") or ()
         _runs[:] = [run for run in _runs if run.cell_id not in deleted]
         if info.store_history and info.raw_cell:  # Else a magic or a front end's helper ran it.
-            _add(CellRun(len(history), info.raw_cell, time.time(), _cell_id()))
+            _add(CellRun(len(history), info.raw_cell, time.time(), _cell_id(), metadata=metadata))
 
     *earlier, (number, present) = list(enumerate(history)) or [(0, "")]
     _runs[:] = [CellRun(n, source, time.time(), before_recording=True) for n, source in earlier]
@@ -78,6 +80,12 @@ def last_runs(names: Sequence[str], saved: Saved | None, replaced_at: float = 0)
         elif run in (first[run.cell_id], last[run.cell_id]) and ordered[-1:] != [last[run.cell_id]]:
             ordered.append(last[run.cell_id])
     return ordered
+
+
+def answer_metadata(replaced_at: float) -> dict[str, Any]:
+    """Of the answer's cell when it was last run, unless it has been replaced since."""
+    runs = (run for run in reversed(_runs) if run.cell_id == "answer" and run.at > replaced_at)
+    return next((run.metadata for run in runs), {})
 
 
 def as_submission(runs: Sequence[CellRun]) -> Submission:

@@ -1,4 +1,4 @@
-"""What the browser and a panel say to each other. `workbench/src/panel/messages.ts` mirrors it."""
+"""What the browser and a panel say to each other. `make workbench` makes its TypeScript."""
 
 import json
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from agent_drills.grading.submission import Submission, parse_submission
 from agent_drills.workspace.again import Edit
+from agent_drills.workspace.files import FileVersion
 from agent_drills.workspace.notebooks import Notebook
 
 
@@ -24,10 +25,11 @@ class Page(BaseModel):
 
     cells: list[PageCell]
     metadata: dict[str, Any] = {}
+    file: FileVersion | None = None
 
     @property
     def notebook(self) -> Notebook:
-        return self.model_dump() | {"nbformat": 4, "nbformat_minor": 5}
+        return self.model_dump(exclude={"file"}) | {"nbformat": 4, "nbformat_minor": 5}
 
     @cached_property
     def submission(self) -> Submission:

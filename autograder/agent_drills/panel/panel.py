@@ -15,6 +15,7 @@ from agent_drills.grading.submission import Submission
 from agent_drills.panel.messages import Page, Reply, Request, Section, Shown, Timer, View
 from agent_drills.practice.events import now
 from agent_drills.views.blocks.html import as_html
+from agent_drills.workspace.again import answer_metadata
 from agent_drills.workspace.calls import Call, StatusCall
 from agent_drills.workspace.files import Work, Workspace
 
@@ -133,7 +134,15 @@ class ExercisePanel(Panel):
         work = self._without_page()
         if page is None:
             return work
-        return Work(lambda _: page.submission, work.path, page.notebook, page.cell_ids)
+        notebook = page.notebook
+        return Work(
+            lambda _: page.submission,
+            work.path,
+            notebook,
+            page.cell_ids,
+            loaded=page.file,
+            answer_metadata=answer_metadata(notebook),
+        )
 
     def _last_verdict(self, tab: Tab, work: Work) -> Shown | None:
         question = tab.question

@@ -60,11 +60,11 @@ class Sitting:
         if not goes_on or self._quiet_for > _TYPING_SECONDS:
             self.add(events.Typed(challenge_id))
 
-    def keep(self, challenge: Challenge, code: str) -> None:
+    def keep(self, challenge: Challenge, code: str, round_id: str = "") -> None:
         """Raises unless it is on disk, so that nothing is replaced that was not kept."""
         known = self.store.read().attempts(challenge.id)
         if code.strip() not in {"", challenge.starter.strip(), *(a.code.strip() for a in known)}:
-            self.add(events.Kept(challenge.id, code))
+            self.store.add(self.subject, round_id or self.round.id, events.Kept(challenge.id, code))
             self.store.read()
 
     def begin_again(self, attempt: Attempt | None = None) -> None:

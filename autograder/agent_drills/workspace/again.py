@@ -1,10 +1,14 @@
-"""Replaces an answer, with the starter or an earlier attempt, after keeping it in the history."""
+"""Replaces an answer, with the starter or an earlier attempt, after keeping it in the history.
+
+From then on the answer's cell names its round. So whatever brings old code back, such as Undo or
+an old copy of the file, brings its round back too, and that code never passes as a review.
+"""
 
 import secrets
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from agent_drills.basics.files import write_atomically
 from agent_drills.errors import DrillsError
@@ -16,7 +20,6 @@ from agent_drills.practice.sitting import Sitting
 from agent_drills.practice.store import Store
 from agent_drills.workspace.merge import find_cell, give_ids, read_notebook, source_of
 from agent_drills.workspace.notebooks import (
-    FORMAT,
     KEY,
     Notebook,
     NotebookCell,
@@ -27,88 +30,119 @@ from agent_drills.workspace.pages import plain_starter
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    index: int
+    source: str
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Edit:
     """How a notebook is to change, in a file or in an open tab. Cells are counted from 0."""
 
-    rewritten: dict[int, str]
-    """The answer cell, unless it has gone, with its new source."""
+    rewritten: list[Rewrite]
+    """The answer cell, unless it has gone."""
     added: list[NotebookCell]
     add_at: int
     removed: list[int]
     cleared: list[int]
     """The cells whose outputs were about the old answer."""
-    metadata: dict[str, object]
-    """The notebook's new `agent_drills` metadata."""
 
 
 def reset(store: Store, challenge: Challenge, paths: Sequence[Path]) -> None:
     """Bring back the starter in these files, and begin a new round."""
-    replace_in_files(store, challenge, paths, None)
-    Sitting(store, challenge.id).begin_again()
+    restore(store, challenge, paths, None)
 
 
-def restore(store: Store, challenge: Challenge, paths: Sequence[Path], attempt: Attempt) -> None:
-    replace_in_files(store, challenge, paths, attempt)
-    Sitting(store, challenge.id).begin_again(attempt)
-
-
-def replace_in_files(
+def restore(
     store: Store, challenge: Challenge, paths: Sequence[Path], attempt: Attempt | None
 ) -> None:
-    """Put the attempt's code, or else the starter, in place of the answer."""
-    for path in paths:
-        try:
-            if path.suffix == ".py":
-                present = "".join(cell.source for cell in read_submission(path).cells)
-                if "\ufffd" in present:
-                    raise DrillsError("It could not be kept letter for letter. Save it as UTF-8.")
-                if present.strip() != plain_starter(challenge).strip():
-                    Sitting(store, challenge.id).keep(challenge, present)
+    """Put the attempt's code, or else the starter, in place of the answer in these files."""
+    sitting = Sitting(store, challenge.id)
+    notebooks = {path: _keep_file(sitting, challenge, path) for path in paths}
+    before = sitting.round.id
+    sitting.begin_again(attempt)
+    try:
+        for path, notebook in notebooks.items():
+            if notebook is None:
                 write_atomically(path, attempt.code if attempt else plain_starter(challenge))
             else:
-                notebook = read_notebook(path)
-                _apply(plan_edit(store, challenge, notebook, attempt), notebook)
+                _apply(_plan_edit(challenge, notebook, attempt, sitting.round.id), notebook)
                 write_atomically(path, notebook_text(notebook))
-        except DrillsError as error:
-            raise DrillsError(f"{path} is left as it is. {error}") from None
+    except (DrillsError, OSError):
+        sitting.return_to(before)
+        raise
 
 
-def plan_edit(
-    store: Store, challenge: Challenge, notebook: Notebook, attempt: Attempt | None
+def restore_in_page(
+    sitting: Sitting, challenge: Challenge, notebook: Notebook, attempt: Attempt | None
 ) -> Edit:
-    """Keeps the notebook's answer, and says how to put the attempt or the starter in its place."""
-    cells: list[NotebookCell] = notebook["cells"]
-    answer, check = (_index(notebook, name) for name in ("answer", "check"))
-    old = sorted({*answer, *_answer_cells(cells, challenge)})
-    present = BETWEEN_CELLS.join(source_of(cells[index]) for index in old) + "\n"
-    Sitting(store, challenge.id).keep(challenge, present)
+    """If the page never makes this edit, its answer still names the old round."""
+    keep_answer(sitting, challenge, notebook)
+    sitting.begin_again(attempt)
+    return _plan_edit(challenge, notebook, attempt, sitting.round.id)
 
+
+def keep_answer(sitting: Sitting, challenge: Challenge, notebook: Notebook) -> None:
+    sources = (source_of(notebook["cells"][index]) for index in _to_replace(notebook, challenge))
+    round_id = round_of(sitting, answer_metadata(notebook))
+    sitting.keep(challenge, BETWEEN_CELLS.join(sources) + "\n", round_id)
+
+
+def answer_metadata(notebook: Notebook) -> dict[str, Any]:
+    metadata: dict[str, Any] = (find_cell(notebook, "answer") or {}).get("metadata", {})
+    return metadata
+
+
+def round_of(sitting: Sitting, metadata: Mapping[str, Any]) -> str:
+    """Of the answer whose cell has this metadata. If that cannot tell, the present one."""
+    match metadata.get(KEY):
+        case {"round": str(named)}:
+            return named if named in sitting.round_ids else sitting.round.id
+        case {"written": _}:  # As `drills init` wrote it.
+            return sitting.first_round_id
+    return sitting.round.id
+
+
+def _keep_file(sitting: Sitting, challenge: Challenge, path: Path) -> Notebook | None:
+    """Gives what it holds, if it is a notebook."""
+    try:
+        if path.suffix != ".py":
+            keep_answer(sitting, challenge, notebook := read_notebook(path))
+            return notebook
+        present = "".join(cell.source for cell in read_submission(path).cells)
+        if "\ufffd" in present:
+            raise DrillsError("It could not be kept letter for letter. Save it as UTF-8.")
+        if present.strip() != plain_starter(challenge).strip():
+            sitting.keep(challenge, present)
+        return None
+    except DrillsError as error:
+        raise DrillsError(f"{path} is left as it is. {error}") from None
+
+
+def _plan_edit(
+    challenge: Challenge, notebook: Notebook, attempt: Attempt | None, round_id: str
+) -> Edit:
+    answer, check = (_index(notebook, name) for name in ("answer", "check"))
     first, *more = (attempt.code if attempt else challenge.starter).strip().split(BETWEEN_CELLS)
     fresh = find_cell(build_notebook(challenge), "answer") or {}
+    ours = {KEY: fresh["metadata"][KEY] | {"round": round_id}}
     added = [fresh | {"id": secrets.token_hex(4), "metadata": {}, "source": part} for part in more]
-    ours = notebook["metadata"].get(KEY) or {"format": FORMAT}
+    if not answer:
+        added.insert(0, fresh | {"source": first, "metadata": fresh["metadata"] | ours})
     return Edit(
-        rewritten=dict.fromkeys(answer, first),
-        added=added if answer else [fresh | {"source": first}, *added],
-        add_at=answer[0] + 1 if answer else check[0] if check else len(cells),
-        removed=[index for index in old if index not in answer],
+        rewritten=[Rewrite(index, first, answer_metadata(notebook) | ours) for index in answer],
+        added=added,
+        add_at=answer[0] + 1 if answer else check[0] if check else len(notebook["cells"]),
+        removed=[index for index in _to_replace(notebook, challenge) if index not in answer],
         cleared=[*answer, *check],
-        metadata=ours | {"replaced_at": time.time()},
     )
-
-
-def replaced_at(notebook: Notebook) -> float:
-    """When its answer was last replaced. A tab with an earlier time than its file is outdated."""
-    match notebook["metadata"].get(KEY):
-        case {"replaced_at": float(at) | int(at)}:
-            return at
-    return 0
 
 
 def _apply(edit: Edit, notebook: Notebook) -> None:
     cells: list[NotebookCell] = notebook["cells"]
-    for index, source in edit.rewritten.items():
-        cells[index]["source"] = source.splitlines(keepends=True)
+    for new in edit.rewritten:
+        cells[new.index].update(source=new.source.splitlines(keepends=True), metadata=new.metadata)
     for index in edit.cleared:
         cells[index].update(outputs=[], execution_count=None)
     before, after = (
@@ -116,8 +150,11 @@ def _apply(edit: Edit, notebook: Notebook) -> None:
         for part in (enumerate(cells[: edit.add_at]), enumerate(cells[edit.add_at :], edit.add_at))
     )
     notebook["cells"] = [*before, *edit.added, *after]
-    notebook["metadata"][KEY] = edit.metadata
     give_ids(notebook)
+
+
+def _to_replace(notebook: Notebook, challenge: Challenge) -> list[int]:
+    return sorted({*_index(notebook, "answer"), *_answer_cells(notebook["cells"], challenge)})
 
 
 def _index(notebook: Notebook, name: str) -> list[int]:

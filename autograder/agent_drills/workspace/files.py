@@ -1,9 +1,12 @@
 """A workspace, how it is found, and the learner's work in it."""
 
+import hashlib
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Catalog, Challenge
@@ -11,6 +14,7 @@ from agent_drills.grading.submission import Submission
 from agent_drills.practice.progress import Progress
 from agent_drills.practice.store import Store, store_of
 from agent_drills.workspace.notebooks import Notebook
+from agent_drills.workspace.renames import renamed_files
 from agent_drills.workspace.settings import SETTINGS_FILE, read_settings
 
 START_PAGE = "00_start_here"
@@ -35,6 +39,14 @@ class Workspace:
 
 
 @dataclass(frozen=True)
+class FileVersion:
+    """What a file held when a page last loaded or saved it, in the Jupyter server's terms."""
+
+    hash: str
+    algorithm: str
+
+
+@dataclass(frozen=True)
 class Work:
     """The learner's code as a front end has it: a page, a kernel's runs, or saved files."""
 
@@ -47,6 +59,18 @@ class Work:
     """The page's, by `Cell.place`."""
     missing: str = ""
     """What to say if it has no answer, with `{}` for the names that were looked for."""
+    loaded: FileVersion | None = None
+    answer_metadata: Mapping[str, Any] = field(default_factory=dict)
+    """Of the answer's cell, as it is on the page or as it was run."""
+
+    @property
+    def is_behind_its_file(self) -> bool:
+        """Another tab or a command has saved since, so saving the page would overwrite that."""
+        if self.loaded and self.path:
+            with suppress(OSError, ValueError, TypeError), self.path.open("rb") as file:
+                digest = hashlib.file_digest(file, self.loaded.algorithm)
+                return digest.hexdigest() != self.loaded.hash
+        return False
 
 
 def default_workspace() -> Path:
@@ -74,5 +98,9 @@ def has_only_plain_files(workspace: Path) -> bool:
 
 def answer_files(workspace: Path, challenge: Challenge) -> list[Path]:
     """The notebook and the plain file for a challenge, as far as they exist."""
-    paths = (workspace / f"{challenge.stem}{suffix}" for suffix in (".ipynb", ".py"))
+    paths = (
+        renamed_files(workspace, suffix, [challenge]).get(challenge.stem)
+        or workspace / f"{challenge.stem}{suffix}"
+        for suffix in (".ipynb", ".py")
+    )
     return [path for path in paths if path.is_file()]

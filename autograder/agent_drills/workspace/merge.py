@@ -68,6 +68,8 @@ def refreshed(theirs: Notebook, fresh: Notebook, keep_edited_text: bool = False)
         if source_of(old) == source_of(new):
             continue
         if _is_as_written(old):
+            # An answer's cell goes on naming its round.
+            new["metadata"][KEY] = old["metadata"][KEY] | new["metadata"][KEY]
             cells[index] = new
         elif keep_edited_text and new["cell_type"] == "markdown":
             continue

@@ -1,4 +1,4 @@
-"""Finds a notebook that the learner has renamed, by what its code calls."""
+"""Finds the files that the learner has renamed, by what they hold."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,22 +12,27 @@ from agent_drills.grading.submission import read_submission
 from agent_drills.workspace.calls import ChallengeCall, call_in
 from agent_drills.workspace.merge import source_of
 from agent_drills.workspace.notebooks import KEY, Notebook, digest
+from agent_drills.workspace.pages import plain_starter
 
 _TOUR_IMPORT = re.compile(r"^from agent_drills\.agents\.notebook\.(\w+) import ", re.MULTILINE)
 
 
-def renamed_notebooks(
-    workspace: Path, challenges: Iterable[Challenge], tours: Iterable[str] = ()
+def renamed_files(
+    workspace: Path, suffix: str, challenges: Iterable[Challenge], tours: Iterable[str] = ()
 ) -> dict[str, Path]:
     """By the stem that each had. Of several copies, it is the one that was saved last."""
-    stems = {c.id: c.stem for c in challenges} | {name: name for name in tours}
-    gone = {key: stem for key, stem in stems.items() if not (workspace / f"{stem}.ipynb").exists()}
+    stems = {name: name for name in tours}
+    for c in challenges:
+        stems[_first_line(plain_starter(c)) if suffix == ".py" else c.id] = c.stem
+    gone = {
+        key: stem for key, stem in stems.items() if not (workspace / f"{stem}{suffix}").exists()
+    }
     if not gone:
         return {}
-    files = filter(Path.is_file, workspace.glob("*.ipynb"))
+    files = filter(Path.is_file, workspace.glob(f"*{suffix}"))
     others = (path for path in files if path.stem not in stems.values())
     by_age = sorted(others, key=lambda path: (path.stat().st_mtime_ns, path))
-    return {gone[key]: path for path in by_age if (key := _challenge_or_tour(path)) in gone}
+    return {gone[key]: path for path in by_age if (key := _key_of(path)) in gone}
 
 
 def follow_renames(notebook: Notebook, renamed: Mapping[str, Path]) -> None:
@@ -40,11 +45,19 @@ def follow_renames(notebook: Notebook, renamed: Mapping[str, Path]) -> None:
         cell["metadata"][KEY]["written"] = digest(source)
 
 
-def _challenge_or_tour(path: Path) -> str:
+def _key_of(path: Path) -> str:
+    """A notebook's challenge or tour. A plain file's first line, which names its statement."""
     with suppress(DrillsError):
-        notebook = read_submission(path)
-        if call := call_in(notebook, [ChallengeCall]):
+        file = read_submission(path)
+        code = "\n".join(cell.source for cell in file.cells if cell.is_code)
+        if path.suffix == ".py":
+            return _first_line(code)
+        if call := call_in(file, [ChallengeCall]):
             return call.challenge_id
-        if tour := _TOUR_IMPORT.search("\n".join(c.source for c in notebook.cells if c.is_code)):
+        if tour := _TOUR_IMPORT.search(code):
             return tour[1]
     return ""
+
+
+def _first_line(code: str) -> str:
+    return code.partition("\n")[0].strip()

@@ -24,7 +24,7 @@ from agent_drills.workspace.notebooks import (
     with_install_cell,
 )
 from agent_drills.workspace.pages import challenges_dir, own_dirs, page, plain_starter, statement
-from agent_drills.workspace.renames import follow_renames, renamed_notebooks
+from agent_drills.workspace.renames import follow_renames, renamed_files
 from agent_drills.workspace.settings import (
     SETTINGS_FILE,
     Settings,
@@ -60,7 +60,7 @@ def write_notebooks(
     settings = _prepare(workspace, challenges, course, install)
     _migrate_tours(workspace, changes)
     # The start page is not looked for: its name is what makes a folder a workspace.
-    renamed = renamed_notebooks(workspace, challenges, build_tours())
+    renamed = renamed_files(workspace, ".ipynb", challenges, build_tours())
     for name, fresh in fresh_notebooks(workspace, challenges, settings):
         path = renamed.get(name, workspace / f"{name}.ipynb")
         follow_renames(fresh, renamed)
@@ -132,22 +132,14 @@ def write_plain_files(workspace: Path, challenges: Sequence[Challenge]) -> Chang
     parts = page("start", suffix=".py"), contents(challenges, ".md"), route_page(challenges, ".md")
     start = "\n\n".join(parts)
     _write_page(workspace / f"{START_PAGE}.md", start, changes)
-    # A starter's first line names its statement, and so finds one that has been renamed.
-    first_lines = {_first_line(path) for path in workspace.glob("*.py")}
+    renamed = renamed_files(workspace, ".py", challenges)
     for c in challenges:
         heading = f"# {c.title}\n\n`{c.id}`: par {c.par_minutes} minutes, limit {c.limit_minutes}."
         _write_page(workspace / f"{c.stem}.md", statement(c, heading=heading), changes)
-        path, starter = workspace / f"{c.stem}.py", plain_starter(c)
-        if not path.exists() and starter.partition("\n")[0] not in first_lines:
-            write_atomically(path, starter)
+        if not (path := renamed.get(c.stem, workspace / f"{c.stem}.py")).exists():
+            write_atomically(path, plain_starter(c))
             changes.added.append(path)
     return changes
-
-
-def _first_line(path: Path) -> str:
-    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.readline(1000).rstrip("\n")
-    return ""
 
 
 def _prepare(

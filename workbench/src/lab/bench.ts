@@ -4,10 +4,9 @@ import { Notification } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import type { Notebook, NotebookPanel } from "@jupyterlab/notebook";
 import { Widget } from "@lumino/widgets";
-import type { Phase } from "../panel/clock";
-import { sendWithPage } from "../panel/document";
+import { Connection } from "../panel/connection";
 import { button, element, write } from "../panel/dom";
-import type { Reply, Section } from "../panel/messages";
+import type { Reply, Request, Section, Timer, View } from "../panel/messages";
 import { Panel } from "../panel/panel";
 import { Tabs } from "../panel/sections";
 import type { Server } from "./server";
@@ -24,11 +23,10 @@ export interface Surroundings {
   checkKeys(): string;
 }
 
-// In a mock interview, how often an edit says which question has the time.
-const EDIT_REPORT_MS = 2000;
 const SETTLING_MS = 3000;
 
 export class Bench {
+  readonly connection: Connection;
   readonly panel: Panel;
 
   private readonly title = element("h2", { className: "drills-subject" });
@@ -37,12 +35,9 @@ export class Bench {
   private readonly tabs = new Tabs((section, byHand) => this.onSelect(section, byHand));
   private readonly toolbarTime = button("", () => this.around.reveal(), "drills-toolbar-clock");
   private readonly toolbarClock = new Widget({ node: element("div", { className: "drills" }) });
-  private watched: Cell["model"]["sharedModel"] | undefined;
   private checking = false;
-  private edits = 0;
-  private lastReport = { section: "", at: 0 };
-  private round: string | undefined;
-  private phase: Phase | undefined;
+  /** As the last view had it. */
+  private timer: Timer | null = null;
 
   constructor(
     private readonly notebook: NotebookPanel,
@@ -50,16 +45,15 @@ export class Bench {
   ) {
     const { context, content } = notebook;
     this.checkButton.classList.add("drills-check-button");
-    this.panel = new Panel(
-      {
-        send: (request) =>
-          sendWithPage(context, request, (whole) => around.server.send(context.localPath, whole)),
-        handle: (reply) => this.handle(reply),
-        onTick: (time, phase) => this.onTick(time, phase),
-      },
-      this.tabs,
-      this.checkButton,
-    );
+    const send = (request: Request) => around.server.send(context.localPath, request);
+    this.connection = new Connection(send, context);
+    const onReply = (reply: Reply) => this.onReply(reply);
+    this.panel = new Panel(this.connection, this.tabs, onReply, this.checkButton);
+    this.connection.listeners.add({ onView: (view) => this.onView(view) });
+    this.panel.clock.onTick = (time, phase) => {
+      write(this.toolbarTime, `${phase === "late" ? "⚠ " : ""}${time}`);
+      this.toolbarTime.dataset.phase = phase;
+    };
     this.panel.head.prepend(this.title, this.announcer);
     this.panel.node.addEventListener("click", (event) => this.followLink(event));
     this.panel.node.addEventListener("keydown", (event) => this.leaveOnEscape(event));
@@ -67,46 +61,53 @@ export class Bench {
     this.toolbarClock.node.append(this.toolbarTime);
     this.toolbarClock.hide();
     notebook.toolbar.insertItem(0, "agent-drills-clock", this.toolbarClock);
-    content.activeCellChanged.connect(this.onActiveCell, this);
-    this.onActiveCell();
-    notebook.disposed.connect(() => this.panel.dispose());
+    content.activeCellChanged.connect(() => this.followActiveCell());
+    content.node.addEventListener("input", () => this.followActiveCell());
+    notebook.disposed.connect(() => {
+      this.panel.dispose();
+      this.connection.dispose();
+    });
   }
 
   /** While the panel is out of sight, the notebook's toolbar has the clock. */
   set inSight(visible: boolean) {
-    this.toolbarClock.setHidden(visible || !this.panel.view?.timer);
+    this.toolbarClock.setHidden(visible || !this.connection.view?.timer);
   }
 
   get canCheck(): boolean {
     return Boolean(this.tabs.selected?.checkable);
   }
 
-  async refresh(): Promise<void> {
-    await this.panel.request({ action: "view" });
-  }
-
   async check(): Promise<void> {
     if (this.checking || !this.canCheck) return;
-    const edits = this.edits;
     this.setChecking(true);
-    const reply = await this.panel.request({ action: "check", section: this.tabs.selected?.name });
+    await this.panel.request({ action: "check", section: this.tabs.selected?.name });
     this.setChecking(false);
-    if (this.edits !== edits && reply?.verdict) this.tabs.outdate(reply.verdict.section);
   }
 
   focus(): void {
     this.tabs.focus();
   }
 
-  /** The statement is in the panel, so a challenge opens at its answer. */
-  goToAnswer(): void {
-    const sections = this.panel.view?.sections ?? [];
-    const [answer] = sections.flatMap((section) => section.cells);
-    if (answer && !this.hasQuestions) void this.goTo(answer, "start").then(holdAtTheTop);
+  /** The statement is in the panel, so a notebook opens at its answer, and at its last verdict. */
+  resume(): void {
+    if (this.hasQuestions) return;
+    const checked = this.sections.find(({ verdict }) => verdict);
+    if (checked) this.tabs.select(checked.name);
+    this.goToAnswer();
+  }
+
+  private goToAnswer(): void {
+    const [answer] = this.sections.flatMap((section) => section.cells);
+    if (answer) void this.goTo(answer, "start").then(holdAtTheTop);
+  }
+
+  private get sections(): Section[] {
+    return this.connection.view?.sections ?? [];
   }
 
   private get hasQuestions(): boolean {
-    return Boolean(this.panel.view?.questions);
+    return Boolean(this.connection.view?.questions);
   }
 
   private setChecking(checking: boolean): void {
@@ -115,19 +116,28 @@ export class Bench {
     if (checking) write(this.announcer, "Checking");
   }
 
-  private handle({ view, verdict, comparison, edit, open }: Reply): void {
-    write(this.title, this.panel.view?.title ?? "");
+  private onView({ title, timer }: View): void {
+    write(this.title, title);
     this.checkButton.title = `Check the cells as they are on the page (${this.around.checkKeys()})`;
-    const round = view && this.panel.view?.timer?.round;
-    if (edit || (round && this.round && round !== this.round)) {
-      this.tabs.clearOutcomes();
+    const before = this.timer;
+    this.timer = timer;
+    if (!timer || !before) return;
+    if (timer.round !== before.round) {
       this.tabs.select("");
+    } else if (timer.running && before.seconds < timer.limit && timer.seconds >= timer.limit) {
+      const message = `${title}: the time is up. You can still finish.`;
+      Notification.warning(message, { autoClose: 15_000 });
     }
-    this.round = round || this.round;
-    if (edit) this.goToAnswer();
-    if (verdict) {
-      this.tabs.showOutcome(verdict.section, verdict.html);
-      write(this.announcer, verdict.summary);
+  }
+
+  private onReply({ checked, comparison, edit, open }: Reply): void {
+    if (edit) {
+      this.tabs.select("");
+      this.goToAnswer();
+    }
+    if (checked) {
+      this.tabs.showVerdict(checked);
+      write(this.announcer, this.tabs.selected?.verdict?.summary ?? "");
     }
     if (comparison) this.compare(comparison);
     if (open) this.openBeside(open);
@@ -193,44 +203,10 @@ export class Bench {
     if (byHand && answer && this.hasQuestions) void this.goTo(answer, "start");
   }
 
-  private get activeQuestion(): Section | undefined {
+  private followActiveCell(): void {
     const id = this.notebook.content.activeCell?.model.id ?? "";
-    const sections = this.hasQuestions ? this.panel.view?.sections : [];
-    return sections?.find(({ cells }) => cells.includes(id));
-  }
-
-  private onActiveCell(): void {
-    this.watched?.changed.disconnect(this.onChange, this);
-    this.watched = this.notebook.content.activeCell?.model.sharedModel;
-    this.watched?.changed.connect(this.onChange, this);
-    if (this.activeQuestion) this.tabs.select(this.activeQuestion.name);
-  }
-
-  private onChange(_: unknown, { sourceChange }: { sourceChange?: unknown }): void {
-    const cell = this.notebook.content.activeCell;
-    // Without the focus, it is a reload or a fresh start, and not the learner's typing.
-    if (!sourceChange || cell?.model.type !== "code" || !cell.editor?.hasFocus()) return;
-    const section = this.activeQuestion?.name;
-    this.edits += 1;
-    this.panel.clock.startIfForgotten();
-    this.tabs.outdate(section);
-    if (!section) return;
-    this.tabs.select(section);
-    const at = performance.now();
-    if (section !== this.lastReport.section || at > this.lastReport.at + EDIT_REPORT_MS) {
-      this.lastReport = { section, at };
-      void this.panel.request({ action: "edit", section });
-    }
-  }
-
-  private onTick(time: string, phase: Phase): void {
-    write(this.toolbarTime, `${phase === "late" ? "⚠ " : ""}${time}`);
-    this.toolbarTime.dataset.phase = phase;
-    if (phase === "late" && (this.phase === "running" || this.phase === "slow")) {
-      const message = `${this.title.textContent}: the time is up. You can still finish.`;
-      Notification.warning(message, { autoClose: 15_000 });
-    }
-    this.phase = phase;
+    const question = this.sections.find(({ cells }) => cells.includes(id));
+    if (question && this.hasQuestions) this.tabs.select(question.name);
   }
 }
 

@@ -4,6 +4,8 @@ import { URLExt } from "@jupyterlab/coreutils";
 import { ServerConnection } from "@jupyterlab/services";
 import type { Reply, Request } from "../panel/messages";
 
+const VIEW_TIMEOUT_MS = 30_000;
+
 export class Server {
   constructor(private readonly settings: ServerConnection.ISettings) {}
 
@@ -11,7 +13,9 @@ export class Server {
     // Looking at an open tab must not keep JupyterHub from stopping an idle server.
     const idle = request.action === "view" ? { no_track_activity: "1" } : {};
     const query = URLExt.objectToQueryString({ path, ...idle });
-    return this.fetch(`panel${query}`, { method: "POST", body: JSON.stringify(request) });
+    // Requests wait for each other, so one that hangs, as after a sleep, must give way.
+    const signal = request.action === "view" ? AbortSignal.timeout(VIEW_TIMEOUT_MS) : null;
+    return this.fetch(`panel${query}`, { method: "POST", body: JSON.stringify(request), signal });
   }
 
   async style(): Promise<string> {

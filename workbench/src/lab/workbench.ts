@@ -5,6 +5,7 @@ import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 import { element } from "../panel/dom";
+import { isPresent } from "../panel/presence";
 import { Bench } from "./bench";
 import { Server } from "./server";
 
@@ -29,7 +30,8 @@ export class Workbench extends Widget {
   private readonly server: Server;
   private style: Promise<void> | undefined;
   private madeRoom = false;
-  private refreshing = false;
+  /** The last bench that was held. Work in a terminal or a scratch notebook is on its clock. */
+  private timed: Bench | undefined;
 
   constructor(
     private readonly app: JupyterFrontEnd,
@@ -50,8 +52,8 @@ export class Workbench extends Widget {
   start(): void {
     this.app.shell.currentChanged?.connect(() => void this.follow());
     this.notebooks.currentChanged.connect(() => void this.follow());
-    setInterval(() => void this.refresh(), REFRESH_MS);
-    window.addEventListener("focus", () => void this.refresh());
+    setInterval(() => this.refresh(), REFRESH_MS);
+    window.addEventListener("focus", () => this.refresh());
     void this.follow();
   }
 
@@ -73,33 +75,29 @@ export class Workbench extends Widget {
     return this.notebooks.find((notebook) => notebook === this.app.shell.currentWidget);
   }
 
-  private async refresh(): Promise<void> {
-    if (document.hidden || this.refreshing) return;
-    this.refreshing = true;
-    try {
-      await (this.bench ? this.bench.refresh() : this.follow());
-    } finally {
-      this.refreshing = false;
-    }
+  private refresh(): void {
+    if (isPresent() || !document.hidden) void this.timed?.connection.refresh(isPresent());
+    if (!this.bench && !document.hidden) void this.follow();
   }
 
   private async follow(): Promise<void> {
     const notebook = this.active;
     await notebook?.context.ready;
     const bench = notebook && isOurs(notebook) ? this.benchFor(notebook) : undefined;
-    const isNew = bench && !bench.panel.view;
-    if (isNew) await Promise.all([bench.refresh(), this.loadStyle()]);
-    else if (bench !== this.bench) void bench?.refresh();
-    if (notebook !== this.active) return;
-    const shown = bench?.panel.view ? bench : undefined;
-    if (shown === this.bench) return;
+    if (bench === this.bench) return;
+    const isNew = bench && !bench.connection.view;
+    const opening = bench?.connection.request({ action: "open" });
+    if (isNew) await Promise.all([opening, this.loadStyle()]);
+    const shown = bench?.connection.view ? bench : undefined;
+    if (notebook !== this.active || shown === this.bench) return;
     this.hold(shown);
-    if (isNew) shown?.goToAnswer();
+    if (isNew) shown?.resume();
   }
 
   private hold(bench: Bench | undefined): void {
     if (this.bench) this.bench.inSight = false;
     this.bench = bench;
+    this.timed = bench ?? this.timed;
     this.node.replaceChildren(...(bench ? [bench.panel.node] : []));
     if (!bench) {
       this.parent = null;
@@ -145,7 +143,7 @@ export class Workbench extends Widget {
 
 /** Only such a notebook is ever sent to the server extension, which says what it is for. */
 function isOurs({ context }: NotebookPanel): boolean {
-  const call = /^(\w+ = )?drills\.(start|check|status|Interview|Hunt)\(/m;
+  const call = /^(\w+ = )?drills\.\w+\(/m;
   const cells = context.model.sharedModel.cells;
   return cells.some((cell) => cell.cell_type === "code" && call.test(cell.getSource()));
 }

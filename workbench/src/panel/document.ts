@@ -1,28 +1,24 @@
-// Reads and edits a notebook that is open in JupyterLab or Notebook 7.
+// Reads, watches and edits a notebook that is open in JupyterLab or Notebook 7.
 
 import type { ICodeCellModel } from "@jupyterlab/cells";
-import type { INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
-import type { Edit, Page, Reply, Request } from "./messages";
+import type { NotebookPanel } from "@jupyterlab/notebook";
+import type { Edit, Page } from "./messages";
 
 export type Document = NotebookPanel["context"];
+type CodeCell = ICodeCellModel["sharedModel"];
 
-/** Sends a request with the cells as they are now, and makes the edit that comes back, if any. */
-export async function sendWithPage(
-  document: Document,
-  request: Request,
-  send: (request: Request) => Promise<Reply>,
-): Promise<Reply> {
-  const page = pageOf(document.model);
-  const reply = await send({ ...request, page });
-  if (reply.edit) {
-    apply(reply.edit, page, document.model);
-    // So that the file begins the new round too. Jupyter itself reports a save that fails.
-    document.save().catch(() => {});
-  }
-  return reply;
+export interface Watcher {
+  onTyped(cell: string): void;
+  /** A cell was added, deleted or moved. */
+  onRearranged(): void;
+  onReloaded(): void;
 }
 
-function pageOf({ sharedModel }: INotebookModel): Page {
+/** Jupyter forgets a file's hash when it is renamed, which changes nothing in it. */
+const files = new WeakMap<Document, Page["file"]>();
+
+export function pageOf(document: Document): Page {
+  const { sharedModel, collaborative } = document.model;
   const cells = sharedModel.cells.map((cell) => ({
     id: cell.getId(),
     cell_type: cell.cell_type,
@@ -30,27 +26,78 @@ function pageOf({ sharedModel }: INotebookModel): Page {
     metadata: cell.getMetadata(),
   }));
   const { widgets: _savedWidgets, ...metadata } = sharedModel.getMetadata();
-  return { cells, metadata };
+  const { hash, hash_algorithm: algorithm } = document.contentsModel ?? {};
+  // Tabs that share one document cannot fall behind each other.
+  if (hash && algorithm && !collaborative) files.set(document, { hash, algorithm });
+  return { cells, metadata, file: files.get(document) };
+}
+
+export function watch({ model }: Document, watcher: Watcher) {
+  const read = () => new Map(model.sharedModel.cells.map((cell) => [cell, cell.getSource()]));
+  let known = read();
+  let ours = false;
+
+  // Jupyter signals every change alike, also one of an output.
+  function compare(): void {
+    const [before, now] = [known, read()];
+    known = now;
+    if (ours) return;
+    const kept = [...now.keys()].filter((cell) => before.has(cell));
+    const typed = kept.find((cell) => before.get(cell) !== now.get(cell));
+    if (typed?.cell_type === "code") watcher.onTyped(typed.getId());
+    else if (!kept.length) watcher.onReloaded();
+    else if (kept.length < Math.max(before.size, now.size)) watcher.onRearranged();
+    else return;
+    watching.changes += 1;
+  }
+
+  const watching = {
+    changes: 0,
+    unwatched(change: () => void): void {
+      ours = true;
+      try {
+        change();
+      } finally {
+        ours = false;
+        known = read();
+      }
+    },
+    stop: () => void model.contentChanged.disconnect(compare),
+  };
+  model.contentChanged.connect(compare);
+  return watching;
 }
 
 /** The edit counts the cells of `page`, which may have moved since. */
-function apply(edit: Edit, page: Page, { sharedModel }: INotebookModel): void {
+export function apply(edit: Edit, page: Page, document: Document): void {
+  const { sharedModel } = document.model;
   const indexNow = (index: number) =>
     sharedModel.cells.findIndex((cell) => cell.getId() === page.cells[index]?.id);
-  for (const [index, source] of Object.entries(edit.rewritten)) {
-    sharedModel.cells[indexNow(Number(index))]?.setSource(source);
+  const cellNow = (index: number) => sharedModel.cells[indexNow(index)] as CodeCell | undefined;
+  const replaced = [...edit.rewritten.map(({ index }) => index), ...edit.removed];
+  if (replaced.some((index) => cellNow(index)?.getSource() !== page.cells[index]?.source)) {
+    throw new Error("You have typed in your answer meanwhile, so it stays. Press that again.");
   }
-  for (const index of edit.cleared) {
-    const cell = sharedModel.cells[indexNow(index)] as ICodeCellModel["sharedModel"] | undefined;
-    if (!cell) continue;
-    cell.setOutputs([]);
-    cell.execution_count = null;
+  for (const { index, source, metadata } of edit.rewritten) {
+    const cell = cellNow(index);
+    // The metadata names the answer's round. In one step, Undo brings back both or neither.
+    cell?.transact(() => {
+      cell.setSource(source);
+      cell.setMetadata(metadata as CodeCell["metadata"]);
+    });
   }
-  const before = indexNow(edit.add_at);
-  const added = edit.added as Parameters<typeof sharedModel.insertCells>[1];
-  if (added.length) sharedModel.insertCells(before < 0 ? sharedModel.cells.length : before, added);
-  for (const index of edit.removed) {
-    if (indexNow(index) >= 0) sharedModel.deleteCell(indexNow(index));
+  for (const cell of edit.cleared.map(cellNow)) {
+    cell?.setOutputs([]);
+    if (cell) cell.execution_count = null;
   }
-  sharedModel.setMetadata("agent_drills", edit.metadata);
+  // The other cells name no round, so Undo must not bring them into the new one. Restore can.
+  const undoable = false;
+  sharedModel.transact(() => {
+    const before = indexNow(edit.add_at);
+    const added = edit.added as Parameters<typeof sharedModel.insertCells>[1];
+    sharedModel.insertCells(before < 0 ? sharedModel.cells.length : before, added);
+    for (const index of edit.removed) sharedModel.deleteCell(indexNow(index));
+  }, undoable);
+  // So that the file begins the new round too. Jupyter itself reports a save that fails.
+  document.save().catch(() => {});
 }

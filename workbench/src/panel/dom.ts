@@ -12,7 +12,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return Object.assign(node, rest);
 }
 
-export function button(text: string, onclick: () => void, className = ""): HTMLButtonElement {
+export function button(
+  text: string,
+  onclick: (event: MouseEvent) => void,
+  className = "",
+): HTMLButtonElement {
   const properties = { type: "button" as const, className: `drills-button ${className}`, onclick };
   return element("button", properties, text);
 }
@@ -39,7 +43,7 @@ export function fill(node: HTMLElement, html: string): void {
   if (written.get(node) === html) return;
   written.set(node, html);
   const all = (selector: string) => [...node.querySelectorAll<HTMLElement>(selector)];
-  const keyOf = ({ dataset }: HTMLElement) => dataset.key ?? `${dataset.action} ${dataset.number}`;
+  const keyOf = ({ dataset }: HTMLElement) => dataset.key ?? `${dataset.action} ${dataset.value}`;
   const focused = all(":focus").map(keyOf);
   const unfolded = all("details[data-key][open]").map(keyOf);
   node.innerHTML = html;

@@ -40,8 +40,10 @@ export class Tabs implements Sections {
       this.tabs.delete(name);
     }
     for (const section of sections) {
-      const { tab, body } = this.tabs.get(section.name) ?? this.add(section.name);
+      const { tab, outcome, body } = this.tabs.get(section.name) ?? this.add(section.name);
       write(tab, section.title);
+      fill(outcome, section.verdict?.html ?? "");
+      outcome.toggleAttribute("data-outdated", Boolean(section.verdict?.outdated));
       fill(body, section.html);
     }
     this.list.hidden = sections.length < 2;
@@ -59,27 +61,13 @@ export class Tabs implements Sections {
     if (this.selected) this.onSelect(this.selected, byHand);
   }
 
-  /** Puts a verdict at the top of a section, and goes there. */
-  showOutcome(name: string, html: string): void {
-    const found = this.tabs.get(name);
-    if (!found) return;
+  /** Goes to the top of a section, where its verdict is. */
+  showVerdict(name: string): void {
+    const pane = this.tabs.get(name)?.pane;
     const hadFocus = this.panes.contains(document.activeElement);
-    found.outcome.innerHTML = html;
-    delete found.outcome.dataset.outdated;
     this.select(name);
-    found.pane.scrollTop = 0;
-    if (hadFocus) found.pane.focus();
-  }
-
-  /** Marks the verdict of one section, or else of all, as being about older code. */
-  outdate(name?: string): void {
-    for (const [other, { outcome }] of this.tabs) {
-      if (!name || name === other) outcome.dataset.outdated = "";
-    }
-  }
-
-  clearOutcomes(): void {
-    for (const { outcome } of this.tabs.values()) outcome.replaceChildren();
+    pane?.scrollTo(0, 0);
+    if (hadFocus) pane?.focus();
   }
 
   focus(): void {

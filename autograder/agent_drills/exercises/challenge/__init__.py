@@ -5,6 +5,7 @@ A course hands out the same files, so `workspace/scaffold.py` writes them.
 
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.challenge import views
@@ -17,12 +18,14 @@ from agent_drills.practice.record import Attempt
 from agent_drills.views.blocks import Block, Button, View, buttons
 from agent_drills.workspace import again
 from agent_drills.workspace.calls import Call, ChallengeCall
-from agent_drills.workspace.files import Work, Workspace
+from agent_drills.workspace.files import FileVersion, Work, Workspace
 from agent_drills.workspace.merge import read_notebook
 
+_RELOAD = "What you have here is kept in History. Choose File > Reload Notebook from Disk."
+_BEHIND = f"Nothing was changed, since another tab or a command has saved this notebook. {_RELOAD}"
 _OUTDATED = (
-    "This notebook's answer was replaced in another tab or by a command. Choose File > Reload "
-    "Notebook from Disk. Until then, nothing is checked or recorded."
+    f"This notebook's answer was replaced in another tab or by a command. {_RELOAD} Until then, "
+    "nothing is checked or recorded."
 )
 
 
@@ -79,11 +82,20 @@ class Drill(Exercise):
         return [buttons(views.reveal_button(self.sitting.round), views.AGAIN, *self._offers)]
 
     def notes(self, work: Work) -> list[str]:
-        return [*super().notes(work), *([_OUTDATED] if self._is_outdated(work) else [])]
+        if not (work.notebook and self._is_outdated(work)):
+            return super().notes(work)
+        if work.loaded not in self._rescued:  # Once, or History would get every keystroke.
+            with suppress(DrillsError):
+                again.keep_answer(self.sitting, self.challenge, work.notebook)
+                self._rescued.add(work.loaded)
+        return [*super().notes(work), _OUTDATED]
 
     def recognise(self, work: Work) -> None:
+        """An answer's round is the present one, so that old code does not pass as a review."""
         if self._is_outdated(work):
             raise DrillsError(_OUTDATED)
+        if (round_id := self._round_of(work)) != self.sitting.round.id:
+            self.sitting.return_to(round_id)
 
     def act(self, action: str, value: str, work: Work) -> Outcome:
         match action:
@@ -99,9 +111,7 @@ class Drill(Exercise):
                 return self._compare(work, "The reference", reference, debrief)
             case "again" | "restore":
                 attempt = self.attempt(value) if action == "restore" else None
-                outcome = self._replace_answer(work, attempt)
-                self.sitting.begin_again(attempt)
-                return outcome
+                return self._replace_answer(work, attempt)
         return None
 
     def open_hint(self) -> tuple[int, tuple[str, ...]]:
@@ -139,23 +149,41 @@ class Drill(Exercise):
         return views.comparison({"Your answer": self._code_in(work), title: code}, debrief)
 
     def _replace_answer(self, work: Work, attempt: Attempt | None) -> Outcome:
-        store, challenge = self.sitting.store, self.challenge
+        sitting, challenge = self.sitting, self.challenge
+        if work.notebook and work.is_behind_its_file:
+            again.keep_answer(sitting, challenge, work.notebook)
+            return _BEHIND
         if work.notebook:
-            return again.plan_edit(store, challenge, work.notebook, attempt)
-        self.sitting.keep(challenge, self._code_in(work))
+            return again.restore_in_page(sitting, challenge, work.notebook, attempt)
+        sitting.keep(challenge, self._code_in(work))
+        again.restore(sitting.store, challenge, [work.path] if work.path else [], attempt)
         if work.path:
-            again.replace_in_files(store, challenge, [work.path], attempt)
             return f"{work.path.name} has been changed. Reload it from disk."
         code = attempt.code if attempt else challenge.starter
         return views.comparison({"Copy this in place of your answer": code})
 
+    def _round_of(self, work: Work) -> str:
+        metadata = work.answer_metadata
+        if not (metadata or work.notebook):
+            with suppress(DrillsError):  # In a terminal, the answer may be a saved notebook's.
+                saved = read_notebook(Path(self.questions[0].answer_in(work).source))
+                metadata = again.answer_metadata(saved)
+        named = again.round_of(self.sitting, metadata)
+        if named == self.sitting.first_round_id != self.sitting.round.id and not self._code_in(
+            work
+        ):
+            return self.sitting.round.id  # A look at a newly written notebook ends no review.
+        return named
+
     def _is_outdated(self, work: Work) -> bool:
-        """Old code in a forgotten tab must not pass as a review."""
-        with suppress(DrillsError, OSError):
-            if work.notebook and work.path:
-                saved = again.replaced_at(read_notebook(work.path))
-                return again.replaced_at(work.notebook) < saved
-        return False
+        """It is a forgotten tab, which the file has left behind in another round."""
+        named = again.round_of(self.sitting, work.answer_metadata)
+        return named != self.sitting.round.id and work.is_behind_its_file
+
+    @cached_property
+    def _rescued(self) -> set[FileVersion | None]:
+        """The versions of the file whose forgotten tab has had its answer kept."""
+        return set()
 
 
 class Challenges(Kind):
