@@ -42,7 +42,7 @@ def only_notebook_in(learner, folder):
 def test_in_the_workbench(learner, catalog, release, phase, seconds, checks):
     unpack(release, learner)
     lab = learner.open("00_start_here.ipynb")
-    expect(lab.bench.get_by_role("row", name="Tool dispatcher")).to_contain_text("best 0:03")
+    expect(lab.bench.get_by_role("row", name="Tool dispatcher")).to_contain_text("passed0:03")
 
     lab = learner.open()
     expect(lab.bench.locator(".drills-phase")).to_have_text(phase)
@@ -65,7 +65,7 @@ def test_in_the_workbench(learner, catalog, release, phase, seconds, checks):
 def test_by_their_own_cells(learner, release):
     unpack(release, learner)
     lab = learner.open("00_start_here.ipynb", workbench=False)
-    expect(lab.run_cells("status")).to_contain_text(re.compile("As of.*best 0:03", re.DOTALL))
+    expect(lab.run_cells("status")).to_contain_text(re.compile("As of.*passed0:03", re.DOTALL))
 
     lab = learner.open(workbench=False)
     expect(button(lab.run_cells("timer"), "Resume")).to_be_visible()
@@ -85,7 +85,7 @@ def test_the_second_releases_hunt(learner, catalog):
     lab = learner.open(path, workbench=False)
     expect(lab.run_cells("timer", "answer", "check")).to_contain_text("Failed")
 
-    lab = learner.open(path)
+    lab = learner.open(path, page=learner.page.context.new_page())
     expect(lab.tab("Report")).to_contain_text("no open tickets")
     lab.write(catalog["tool-dispatcher"].reference)
     expect(lab.check()).to_contain_text("a falsy result is treated as no result")

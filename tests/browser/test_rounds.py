@@ -25,7 +25,7 @@ def start_again(lab):
 def kept_code(learner):
     """All that `drills history` can show."""
     listed = learner.drills("history", "tool-dispatcher", learner.folder).stdout
-    numbers = re.findall(r"(?m)^\s*(\d+)\s+\d{4}-", listed)
+    numbers = re.findall(r"(?m)^(\d+)\.", listed)
     command = "history", "tool-dispatcher", learner.folder, "--show"
     return "".join(learner.drills(*command, number).stdout for number in numbers)
 

@@ -209,7 +209,7 @@ def test_the_handlers_need_a_login_and_a_sound_request(learner, page):
     assert page.request.get(f"{url}style").status == 403
     assert page.request.post(f"{url}panel?path={NAME}", data=body).status == 403
     assert page.request.get(f"{url}style", headers=login).status == 200
-    for junk in ("{", "[]", '{"action": "fly"}'):
+    for junk in ("{", "[]", '{"action": 7}'):
         assert page.request.post(f"{url}panel?path={NAME}", data=junk, headers=login).status == 400
 
 

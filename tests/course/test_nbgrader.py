@@ -113,7 +113,7 @@ def test_a_release_holds_the_starter_and_no_reference(released):
     text = (release / NAME).read_text(encoding="utf-8")
     assert "def dispatch(" in text and "course=True" in text
     assert "SOLUTION" not in text and "The model answer." not in text
-    handed_out = {path.name for path in (release / "challenges").rglob("*.*")}
+    handed_out = {path.name for path in (release / "challenges").rglob("[!.]*.*")}
     assert handed_out == {"cases.py", "challenge.toml", "checks.py", "problem.md", "starter.py"}
 
 

@@ -1,10 +1,12 @@
 """All of a learner's practice at one moment: the start page, `drills status` and its JSON."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
 
 from agent_drills.exercises.exercise import Tab
 from agent_drills.exercises.kind import Summary, kinds
+from agent_drills.grading.challenge import Challenge
 from agent_drills.practice.progress import Progress, Standing, State
 from agent_drills.practice.review import wait_words
 from agent_drills.practice.routes import Route, RouteItem, routes
@@ -21,10 +23,10 @@ from agent_drills.views.blocks import (
     Table,
     Text,
     buttons,
-    link_to,
 )
 from agent_drills.views.wording import clock
 from agent_drills.workspace.files import Workspace
+from agent_drills.workspace.renames import renamed_files
 
 STATUS_FORMAT = 1
 _STATE_WORDS: dict[State, str] = {
@@ -36,11 +38,20 @@ _STATE_WORDS: dict[State, str] = {
 _MOST_BARS = 10
 _HOW_TO_REVIEW = Span(" Open it, and press “Again from blank” under History.", in_terminal="")
 
+Link = Callable[[Challenge], Span]
+
 
 class Overview:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.progress = workspace.progress()
+        self._renamed = renamed_files(workspace.folder, ".ipynb", workspace.catalog)
+
+    def link_to(self, challenge: Challenge) -> Span:
+        """A terminal gives the id, which its commands take."""
+        renamed = self._renamed.get(challenge.stem)
+        name = renamed.name if renamed else f"{challenge.stem}.ipynb"
+        return Span(challenge.title, opens=name, in_terminal=challenge.id)
 
     @cached_property
     def summaries(self) -> dict[str, Summary]:
@@ -57,20 +68,20 @@ class Overview:
         opening = Text("How long do you have? Do any reviews that are due first.", "quiet")
         return [
             Tab("progress", "Progress", [*self.advice(), starters, *self.status()]),
-            Tab("route", "Route", [opening, *map(_route, self.routes)]),
+            Tab("route", "Route", [opening, *(_route(r, self.link_to) for r in self.routes)]),
             *(summary.tab for summary in self.summaries.values() if summary.tab),
         ]
 
     def advice(self) -> list[Block]:
         advice = self.progress.advice
-        named: list[Piece] = [" ", link_to(advice.challenge)] if advice.challenge else []
+        named: list[Piece] = [" ", self.link_to(advice.challenge)] if advice.challenge else []
         how = [_HOW_TO_REVIEW] if advice.action == "review" else []
         view: list[Block] = [
             Banner("next", [f"Next: {advice.verb}", *named], [advice.reason, *how])
         ]
         also: list[Piece] = []
         for standing in self.progress.due[1:]:
-            also += (", " if also else "Also due: ", link_to(standing.challenge))
+            also += (", " if also else "Also due: ", self.link_to(standing.challenge))
         return [*view, Text(also)]
 
     def status(self) -> list[Block]:
@@ -80,14 +91,14 @@ class Overview:
             rows.append(
                 [Span(name.capitalize(), tone="strong"), Meter(track.passed, len(track.standings))]
             )
-            rows += map(_row, track.standings)
+            rows += (_row(standing, self.link_to) for standing in track.standings)
         columns = ["challenge", "state", "best", "par", "scores", "review"]
         return [
             *(Text(summary.line, "quiet") for summary in self.summaries.values()),
             Text(f"{progress.passed} of {len(progress.standings)} passed", "heading"),
             Table(columns, rows, minor=["scores", "review"]),
             *_pace(progress),
-            *_weak_rules(progress),
+            *_weak_rules(progress, self.link_to),
         ]
 
     def as_json(self) -> dict[str, object]:
@@ -107,7 +118,7 @@ class Overview:
         } | {key: part for one in self.summaries.values() for key, part in one.json.items()}
 
 
-def _row(standing: Standing) -> list[Line]:
+def _row(standing: Standing, link_to: Link) -> list[Line]:
     scores = [
         Bar(a.score / 100, f"{a.score:g}%", "passed" if a.status == "passed" else "not_started")
         for a in standing.checks[-_MOST_BARS:]
@@ -134,7 +145,7 @@ def _pace(progress: Progress) -> list[Block]:
     return [heading, Text([Bars(bars, mark="par"), last])]
 
 
-def _weak_rules(progress: Progress) -> list[Block]:
+def _weak_rules(progress: Progress, link_to: Link) -> list[Block]:
     lines = [
         Text(
             [
@@ -150,7 +161,7 @@ def _weak_rules(progress: Progress) -> list[Block]:
     return [Text("Rules that you keep missing", "heading"), *lines] if lines else []
 
 
-def _route(route: Route) -> Box:
+def _route(route: Route, link_to: Link) -> Box:
     def ticked(item: RouteItem) -> list[Piece]:
         mark = Span("✓ ", tone="passed") if item.done else Span("○ ", tone="not_started")
         return [mark, link_to(item.challenge) if item.challenge else item.title, "\N{EM SPACE}"]

@@ -55,10 +55,6 @@ class Answer:
     answer of their own, and never counts as a pass of its challenge."""
 
     @property
-    def hunt(self) -> bool:
-        return self.exercise is not None
-
-    @property
     def code(self) -> str:
         """The text of the cells that the answer is in, for a person to read or run again."""
         if self.broken:

@@ -17,8 +17,14 @@ export interface Watcher {
 /** Jupyter forgets a file's hash when it is renamed, which changes nothing in it. */
 const files = new WeakMap<Document, Page["file"]>();
 
+function noteFile(document: Document): void {
+  const { hash, hash_algorithm: algorithm } = document.contentsModel ?? {};
+  // Tabs that share one document cannot fall behind each other.
+  if (hash && algorithm && !document.model.collaborative) files.set(document, { hash, algorithm });
+}
+
 export function pageOf(document: Document): Page {
-  const { sharedModel, collaborative } = document.model;
+  const { sharedModel } = document.model;
   const cells = sharedModel.cells.map((cell) => ({
     id: cell.getId(),
     cell_type: cell.cell_type,
@@ -26,13 +32,11 @@ export function pageOf(document: Document): Page {
     metadata: cell.getMetadata(),
   }));
   const { widgets: _savedWidgets, ...metadata } = sharedModel.getMetadata();
-  const { hash, hash_algorithm: algorithm } = document.contentsModel ?? {};
-  // Tabs that share one document cannot fall behind each other.
-  if (hash && algorithm && !collaborative) files.set(document, { hash, algorithm });
   return { cells, metadata, file: files.get(document) };
 }
 
-export function watch({ model }: Document, watcher: Watcher) {
+export function watch(document: Document, watcher: Watcher) {
+  const { model } = document;
   const read = () => new Map(model.sharedModel.cells.map((cell) => [cell, cell.getSource()]));
   let known = read();
   let ours = false;
@@ -62,8 +66,14 @@ export function watch({ model }: Document, watcher: Watcher) {
         known = read();
       }
     },
-    stop: () => void model.contentChanged.disconnect(compare),
+    stop(): void {
+      model.contentChanged.disconnect(compare);
+      document.fileChanged.disconnect(onFile);
+    },
   };
+  const onFile = () => noteFile(document);
+  onFile();
+  document.fileChanged.connect(onFile);
   model.contentChanged.connect(compare);
   return watching;
 }

@@ -20,7 +20,7 @@ def scorecard(
     questions: Sequence[Question], round_: Round, seconds: float, minutes: int
 ) -> list[Block]:
     """Its bug and its spoken questions come only once it has ended."""
-    if not round_.attempts:
+    if not (round_.attempts or round_.ended):
         return [Banner("not_started", "Not started")]
     passed = [question for question in questions if passes_of(question, round_)]
     late = ", which is over time" if seconds > minutes * 60 else ""

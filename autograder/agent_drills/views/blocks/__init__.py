@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.results import CheckResult, Result
 
 
@@ -137,11 +136,6 @@ def buttons(*pieces: Piece | None) -> Text:
 
 def notes(*texts: str | None) -> list[Text]:
     return [Text(text, "note") for text in texts if text]
-
-
-def link_to(challenge: Challenge) -> Span:
-    """A terminal gives the id, which its commands take."""
-    return Span(challenge.title, opens=f"{challenge.stem}.ipynb", in_terminal=challenge.id)
 
 
 def pieces_of(line: Line) -> Sequence[Piece]:

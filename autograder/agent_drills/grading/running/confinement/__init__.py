@@ -31,24 +31,6 @@ _SYSTEM_FILES = (
 )
 
 
-def missing_protections() -> list[str]:
-    """What this system cannot keep an answer from doing, each as the end of a sentence."""
-    if sys.platform != "linux":
-        return [
-            "read and change your files",
-            "use the network, start programs and signal other processes",
-            "use any amount of memory for a moment",
-        ]
-    missing = []
-    if not (version := landlock.version()):
-        missing.append("read and change your files (Landlock needs Linux 5.13, and to be enabled)")
-    elif version < 3:
-        missing.append("empty the installed Python files that it can read (needs Linux 6.2)")
-    if not seccomp.is_available():
-        missing.append("use the network, start programs and signal processes (needs libseccomp)")
-    return missing
-
-
 class Confinement:
     """Prepared once, in the parent. Each worker enters it, and there is no way back out.
 
