@@ -129,6 +129,14 @@ def test_moodles_earlier_worksheet_does_not_vouch_for_a_later_hand_in(later, gra
     )
 
 
+@pytest.mark.parametrize(("until", "points"), [("20 January", "20"), ("17 January", "18")])
+def test_moodles_own_extension_counts(until, points, grade):
+    files = from_moodle("x", 18, BOTH)
+    status = f'"Submitted - Extension granted until: {until} 2027, 11:59 PM"'
+    files["x.csv"] = files["x.csv"].replace("name,", "name,Status,").replace("A,", f"A,{status},")
+    assert grade(files, "--class x --roster x.csv")["11"]["points"] == points
+
+
 def test_a_worksheet_can_follow_its_download(grade):
     assert grade(MOODLE, "--class y", "--roster y.csv")["11"]["days_late"] == "3"
 

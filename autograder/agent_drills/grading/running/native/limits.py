@@ -14,8 +14,7 @@ from agent_drills.grading.running.jobs import TimeLimit
 
 WALL_FACTOR = 60
 SAMPLE_SECONDS = 0.05
-LEAST_SAMPLE_SECONDS = 0.005
-SAMPLES_IN_A_LIMIT = 20
+SHORT_SAMPLE_SECONDS = 0.015
 MOST_THREADS = 128
 MOST_FILES = 1000
 MOST_DISK = 64 * 1024**2
@@ -38,8 +37,11 @@ class Watch:
         self._began = self._sampled = time.monotonic()
 
     def seconds_to_next_sample(self, limit: TimeLimit) -> float:
-        """Counting begins and ends at a sample, so a short limit needs them closer together."""
-        return max(LEAST_SAMPLE_SECONDS, min(SAMPLE_SECONDS, limit.cpu / SAMPLES_IN_A_LIMIT))
+        """Counting begins and ends at a sample, so they come sooner after an event, and last."""
+        if self._cpu_before in (None, self._cpu) and not self._asleep:
+            return SHORT_SAMPLE_SECONDS
+        left = limit.cpu - (self._cpu - (self._cpu_before or 0))
+        return max(min(left, SAMPLE_SECONDS), SHORT_SAMPLE_SECONDS)
 
     def overdue(self, limit: TimeLimit) -> str | None:
         """Take a sample, and say how the time limit was passed, if it was."""
