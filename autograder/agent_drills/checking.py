@@ -18,9 +18,19 @@ from typing import Any, NoReturn, Self, TypeVar
 
 import pytest
 
+from agent_drills.grading.running.tracing import entries, forget, trace
 from agent_drills.grading.running.transcript import CheckFailed, show, transcript
 
-__all__ = ["Expectation", "call", "expect", "expect_raises", "for_all", "forget_calls", "rule"]
+__all__ = [
+    "Expectation",
+    "call",
+    "expect",
+    "expect_raises",
+    "for_all",
+    "forget_calls",
+    "rule",
+    "trace",
+]
 
 T = TypeVar("T")
 
@@ -37,8 +47,8 @@ def call(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
 
 
 def forget_calls() -> None:
-    """In a check that loops over cases: a failure will show only the calls made from here on."""
-    transcript.clear()
+    """In a check that loops over cases: a failure will show only what happens from here on."""
+    forget()
 
 
 def expect(actual: object, what: str = "the result") -> "Expectation":
@@ -123,7 +133,7 @@ def for_all(
     rng = random.Random(0)
 
     def failure_of(case: T) -> Exception | None:
-        transcript.clear()
+        forget()
         try:
             check(case)
         except Exception as error:
@@ -135,15 +145,15 @@ def for_all(
         length = len(repr(case))
         if (failure := failure_of(case)) is None:
             continue
-        calls = transcript.copy()
+        seen = transcript.copy(), entries.copy()
         others = (make_case(rng, rng.randint(1, size)) for _ in range(100))
         for other in sorted(others, key=lambda other: len(repr(other))):
             if len(repr(other)) >= length:
                 break
             if (smaller := failure_of(other)) is not None:
-                failure, calls = smaller, transcript.copy()
+                failure, seen = smaller, (transcript.copy(), entries.copy())
                 break
-        transcript[:] = calls
+        transcript[:], entries[:] = seen
         raise failure
 
 

@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 
 from agent_drills.errors import DrillsError
-from agent_drills.grading.running.transcript import transcript
+from agent_drills.grading.running.tracing import forget
 
 LOAD_ANSWER = pytest.StashKey[Callable[[], ModuleType]]()
 """Set by a worker, which has been handed its answer."""
@@ -55,7 +55,7 @@ def answer(request: pytest.FixtureRequest) -> ModuleType:
     """The answer under test, as a freshly loaded module."""
     if load := request.config.stash.get(LOAD_ANSWER, None):
         return load()
-    transcript.clear()
+    forget()
     try:
         load = _loader(request.path.parent, request.config.getoption("answer"))
     except DrillsError as error:

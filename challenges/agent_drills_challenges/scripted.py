@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from agent_drills.checking import expect
+from agent_drills.checking import expect, trace
 
 # Far more calls than any check needs, and few enough to stop an endless loop at once.
 MOST_MODEL_CALLS = 60
@@ -32,6 +32,8 @@ class ScriptedModel:
             hint="Nothing seems to end the loop.",
         )
         self.calls.append(_copied(messages))
+        trace.sent(messages, to=self._name)
+        trace.said(reply, by=self._name)
         if isinstance(reply, BaseException):
             raise reply
         return _copied(reply)
@@ -47,13 +49,13 @@ class ScriptedModel:
 class RecordedFunction:
     """A function of one text, such as a search or an embedding, that lists its `calls`.
 
-    A failure shows it as `<label>`.
+    A failure shows it as `<label>`, and its calls under the `name`.
     """
 
-    def __init__(self, label: str, function: Callable[[str], object]) -> None:
+    def __init__(self, label: str, function: Callable[[str], object], name: str = "tool") -> None:
         self.calls: list[str] = []
         self._label = label
-        self._function = function
+        self._function = trace.tool(function, name)
 
     def __call__(self, text: str) -> Any:
         self.calls.append(_copied(text))

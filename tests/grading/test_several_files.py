@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -140,10 +141,7 @@ def test_an_error_names_its_cause(grade, changes, note):
 def test_what_was_graded_can_be_loaded(grader, catalog, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     [(answer, _)] = grade_file(write(tmp_path), catalog, grader.grade).counted
-    try:
+    with mock.patch.dict(sys.modules):  # The folder's `tests` would displace this project's.
         dispatcher = answer.program.load("mine").ToolDispatcher()
-    finally:
-        for name in ("mine", "tools", "tools.dispatcher", "tools.text"):
-            sys.modules.pop(name, None)
     dispatcher.register("add", "Adds", lambda a, b: a + b)
     assert dispatcher.dispatch("add", '{"a": 1, "b": 2}') == "3"

@@ -1,6 +1,6 @@
 """What grading gives. Every view, from the terminal to JSON, is a function of these."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,31 @@ class Location(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.place}, line {self.line}"
+
+
+TRACE_WORDS = {
+    "check": "check",
+    "sent": "to {}",
+    "said": "{} says",
+    "call": "call",
+    "result": "{} gives",
+    "raised": "{} raises",
+    "sleep": "sleep",
+    "print": "print",
+    "gap": "...",
+}
+"""The label of each kind of `TraceLine`, with a place for the model's or the tool's name."""
+
+
+class TraceLine(NamedTuple):
+    """One thing that happened during a check."""
+
+    kind: str
+    label: str
+    text: str
+    agent: str = ""
+    at: str = ""
+    """The time on the check's own clock, if it has one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +60,8 @@ class Failure:
     """Where each of `lines` is, for a view that links to it."""
     raised: str = ""
     """The name of the exception's class, if there was one."""
+    trace: tuple[TraceLine, ...] = ()
+    """Where the check drives a model, a tool or a clock. What was printed is in it too."""
 
     @property
     def parts(self) -> list[tuple[str, str]]:
@@ -45,10 +72,24 @@ class Failure:
             ("Got", self.actual),
             ("Problem", self.summary),
             ("Where", "\n".join(f"{where}: {code}" for where, code in self.lines)),
-            ("Printed", self.printed),
+            ("Printed", "" if self._has_every_print else self.printed),
             ("Hint", self.hint),
+            ("Trace", "\n".join(self._trace_rows)),
         ]
         return [(label, text) for label, text in parts if text]
+
+    @property
+    def _has_every_print(self) -> bool:
+        traced = "".join(line.text for line in self.trace if line.kind == "print")
+        return "".join(traced.split()) == "".join(self.printed.split())
+
+    @property
+    def _trace_rows(self) -> Iterator[str]:
+        columns = [(line.at, line.agent, line.label) for line in self.trace]
+        widths = [max(map(len, column)) for column in zip(*columns, strict=True)]
+        for line, cells in zip(self.trace, columns, strict=True):
+            head = "".join(f"{c:{w}}  " for c, w in zip(cells, widths, strict=True) if w)
+            yield head + line.text.replace("\n", "\n" + " " * len(head))
 
     def __str__(self) -> str:
         margin = "\n" + " " * 10
@@ -64,6 +105,8 @@ class CheckResult:
     failure: Failure | None = None
     hidden: bool = False
     """It is from `hidden_checks.py`."""
+    id: str = ""
+    """What pytest calls it, such as `test_zero[empty]`."""
 
     def concealed(self) -> "CheckResult":
         """A hidden check keeps only whether it passed. Its name, or a time-out, could say more."""

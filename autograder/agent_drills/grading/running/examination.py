@@ -11,7 +11,14 @@ from typing import Any, Literal, Self
 from agent_drills.basics.text import cut, printable
 from agent_drills.errors import DrillsError, MachineError
 from agent_drills.grading.program import MODULE_NAMES, Program
-from agent_drills.grading.results import CheckResult, Failure, Location, Outcome
+from agent_drills.grading.results import (
+    TRACE_WORDS,
+    CheckResult,
+    Failure,
+    Location,
+    Outcome,
+    TraceLine,
+)
 from agent_drills.grading.running.jobs import (
     START_SECONDS,
     CheckFile,
@@ -20,6 +27,7 @@ from agent_drills.grading.running.jobs import (
     Runner,
     TimeLimit,
 )
+from agent_drills.grading.running.tracing import MOST_LINES
 
 MOST_TIMEOUTS = 3
 MOST_STUCK_STEPS = 10
@@ -56,7 +64,7 @@ class CheckInfo:
     """Shared by every answer that passes, which keeps a large class small in memory."""
 
     def failed(self, failure: Failure, outcome: Outcome = "failed") -> CheckResult:
-        return CheckResult(self.name, outcome, failure, self.file.hidden)
+        return CheckResult(self.name, outcome, failure, self.file.hidden, self.passed.id)
 
 
 def collect(runner: Runner, file: CheckFile) -> list[CheckInfo]:
@@ -64,8 +72,10 @@ def collect(runner: Runner, file: CheckFile) -> list[CheckInfo]:
         match next(events):
             case ["checks", checks]:
                 return [
-                    CheckInfo(file, n, name, rule, CheckResult(name, "passed", hidden=file.hidden))
-                    for n, (name, rule) in enumerate(checks)
+                    CheckInfo(
+                        file, n, name, rule, CheckResult(name, "passed", None, file.hidden, id_)
+                    )
+                    for n, (name, rule, id_) in enumerate(checks)
                 ]
             case ["fault", fault]:
                 raise BrokenChecksError(f"{file.path}: the checks cannot be loaded. {fault}")
@@ -275,10 +285,16 @@ class Examination:
                 calls=tuple(map(_text, facts.get("calls", ())[:10])),
                 lines=tuple((str(at), _text(self._program.line(*at))) for at in locations),
                 locations=locations,
+                trace=tuple(_trace_line(*line) for line in facts.get("trace", ())[:MOST_LINES]),
                 **{key: _text(facts.get(key, "")) for key in texts},
             )
         except (TypeError, ValueError, AttributeError, KeyError, OverflowError):
             return Failure(summary or _FORGED)
+
+
+def _trace_line(kind: Any, name: Any, text: Any, agent: Any, seconds: Any) -> TraceLine:
+    at = "" if seconds is None else f"{float(seconds):g} s"
+    return TraceLine(kind, TRACE_WORDS[kind].format(_text(name)), _text(text), _text(agent), at)
 
 
 _NOISE = re.compile(

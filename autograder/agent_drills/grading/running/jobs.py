@@ -2,7 +2,7 @@
 
 An event is a list of plain values:
 
-    ["checks", [[name, rule], ...]] the answer to a job without steps
+    ["checks", [check, ...]]        for a job without steps: each as [name, rule, id]
     ["fault", text]                 the checks cannot be collected
     ["broken", text]                the worker could not be set up
     ["ready"]                       it is confined: from here on, the answer's code runs

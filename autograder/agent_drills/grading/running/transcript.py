@@ -1,7 +1,7 @@
 """The calls that the running check has made, and how a learner is shown them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
@@ -29,10 +29,10 @@ class CheckFailed(AssertionError):
 def recent_calls() -> list[str]:
     """The calls made, as source text. Of many, the first and the last few."""
     if len(transcript) <= MOST_CALLS:
-        return [_show_call(*entry) for entry in transcript]
+        return [show_call(*entry) for entry in transcript]
     last = transcript[-(MOST_CALLS - 2) :]
     gap = f"... {len(transcript) - len(last) - 1} more calls ..."
-    return [_show_call(*transcript[0]), gap, *(_show_call(*entry) for entry in last)]
+    return [show_call(*transcript[0]), gap, *(show_call(*entry) for entry in last)]
 
 
 def show(value: object) -> str:
@@ -40,9 +40,11 @@ def show(value: object) -> str:
     return cut(_show(value, DEEPEST), LONGEST_VALUE)
 
 
-def _show_call(function: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+def show_call(function: object, args: Sequence[Any], kwargs: dict[str, Any]) -> str:
+    """`function` may be given by its name."""
     arguments = [*map(show, args), *(f"{name}={show(value)}" for name, value in kwargs.items())]
-    return f"{_show(function, DEEPEST)}({', '.join(arguments)})"
+    name = function if isinstance(function, str) else _show(function, DEEPEST)
+    return f"{name}({', '.join(arguments)})"
 
 
 def _show(value: Any, depth: int) -> str:

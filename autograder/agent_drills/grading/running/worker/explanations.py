@@ -5,6 +5,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePath
 from types import FrameType, ModuleType
 
@@ -12,6 +13,7 @@ import pytest
 
 from agent_drills.basics.text import cut
 from agent_drills.grading.program import FILENAME_PREFIX, MODULE_NAMES
+from agent_drills.grading.running.tracing import entries, note_printed, traced_lines
 from agent_drills.grading.running.transcript import CheckFailed, recent_calls
 
 LONGEST_MESSAGE = 600
@@ -37,11 +39,13 @@ class Output(io.TextIOBase):
     def clear(self) -> None:
         self._start = self._end = ""
         self._length = 0
+        entries[:] = [entry for entry in entries if entry.kind != "print"]
 
     def writable(self) -> bool:
         return True
 
     def write(self, text: str) -> int:
+        note_printed(text)
         half = LONGEST_OUTPUT // 2
         room = half - len(self._start)
         self._start += text[:room]
@@ -56,7 +60,7 @@ class Output(io.TextIOBase):
 
 
 def explain(error: BaseException, output: Output) -> Facts:
-    facts: Facts = {"calls": recent_calls(), "printed": str(output)}
+    facts = _what_happened(output)
     if isinstance(error, CheckFailed):
         return facts | {"expected": error.expected, "actual": error.actual, "hint": error.hint}
     frames = list(traceback.walk_tb(error.__traceback__))
@@ -78,7 +82,14 @@ def _lacks_set_up(error: BaseException, frames: list[tuple[FrameType, int]]) -> 
 
 def explain_hang(frame: FrameType | None, output: Output) -> Facts:
     lines = _own_lines(reversed(list(traceback.walk_stack(frame))))
-    return {"calls": recent_calls(), "printed": str(output), "lines": lines}
+    return _what_happened(output) | {"lines": lines}
+
+
+def _what_happened(output: Output) -> Facts:
+    facts: Facts = {"calls": recent_calls(), "printed": str(output)}
+    with suppress(Exception):  # It holds the answer's own objects, which may do anything.
+        facts["trace"] = traced_lines()
+    return facts
 
 
 def _summary(error: BaseException, in_answer: bool) -> str:

@@ -25,6 +25,7 @@ _UNUSED_PLUGINS = (
 class Check:
     def __init__(self, item: pytest.Function) -> None:
         self._item = item
+        self.id = item.nodeid.partition("::")[2]
         call = getattr(item, "callspec", None)
         self._parameters = dict(call.params) if call else {}
         sentence = (inspect.getdoc(item.function) or "").partition("\n\n")[0]

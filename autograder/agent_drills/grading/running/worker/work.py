@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from agent_drills.grading.running.jobs import Job
-from agent_drills.grading.running.transcript import transcript
+from agent_drills.grading.running.tracing import forget
 from agent_drills.grading.running.worker.explanations import Output, explain, explain_hang
 from agent_drills.grading.running.worker.loader import Loader
 from agent_drills.grading.running.worker.suite import Check, Suite, Suites
@@ -42,7 +42,7 @@ class Work:
         if isinstance(suite, str):
             self._report("fault", suite)
         elif self._job.steps is None:
-            self._report("checks", [(check.name, check.rule) for check in suite.checks])
+            self._report("checks", [(check.name, check.rule, check.id) for check in suite.checks])
         else:
             try:
                 move_in()
@@ -115,7 +115,7 @@ class Work:
         return module
 
     def _begin(self) -> None:
-        transcript.clear()
+        forget()
         random.seed(0)
         self._output.clear()
         sys.stdin = io.StringIO()
