@@ -12,7 +12,8 @@ class Passage(NamedTuple):
 
 ABBREVIATIONS = (
     *("Dr", "Mr", "Mrs", "Ms", "Prof", "St", "Fig", "vs", "e.g", "i.e"),
-    *("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec"),
+    *("Jan", "Feb", "Mar", "Apr", "Jun", "Jul"),
+    *("Aug", "Sep", "Sept", "Oct", "Nov", "Dec"),
 )
 CLOSERS = "\"')”»」』"
 WIDE_STOPS = "。\N{FULLWIDTH EXCLAMATION MARK}\N{FULLWIDTH QUESTION MARK}"

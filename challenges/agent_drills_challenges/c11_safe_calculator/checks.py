@@ -63,6 +63,8 @@ def test_numbers(answer):
     """Integers stay exact, and decimals are not rounded."""
     expect_values(answer, {"3 ** 50 + 1": 3**50 + 1, "1_000 * 3": 3000})
     expect_values(answer, {"1 / 3": 1 / 3, "1e-20 * .5": 5e-21, "2.0": 2.0, "1E3": 1000.0})
+    forget_calls()
+    expect(call(answer.calculate, "0.1 + 0.2")).equals(0.1 + 0.2, hint="Nothing is rounded.")
 
 
 @rule("arithmetic")
@@ -105,6 +107,7 @@ def test_functions(answer):
     expect_values(answer, {"abs(-3)": 3, "abs(2.5)": 2.5, "round(2.6)": 3, "round(2.5)": 2})
     expect_values(answer, {"sqrt(16)": 4.0, "sqrt(0)": 0.0, "log(10)": math.log(10)})
     expect_values(answer, {"sin(1)": math.sin(1), "cos(1)": math.cos(1)})
+    expect_values(answer, {"sin(pi)": math.sin(math.pi)}, hint="Nothing is rounded, even near 0.")
 
 
 @rule("functions")
@@ -112,6 +115,7 @@ def test_second_arguments(answer):
     """round takes digits, and log a base."""
     expect_values(answer, {"round(3.14159, 2)": 3.14, "round(2.6, 0)": 3.0})
     expect_values(answer, {"round(1234, -2)": 1200, "log(8, 2)": 3.0})
+    expect_values(answer, {"round(1.26e-20, 21)": 1.3e-20, "log(6.25, 2.5)": math.log(6.25, 2.5)})
 
 
 @rule("functions")
@@ -125,6 +129,7 @@ def test_unknown_names(answer):
     """An unknown name is refused, and named."""
     for expression, name in [("price * 2", "price"), ("1 + tau", "tau"), ("abs(PI)", "PI")]:
         expect(refusal(answer, expression), "the error's message").contains(name)
+    expect_refused(answer, "nan", "inf", hint="The only constants are pi and e.")
 
 
 @rule("names")
@@ -199,8 +204,8 @@ def test_nothing_runs(answer):
     try:
         expect_refused(answer, "__import__('os').environ.setdefault('CALCULATOR_RAN', 'yes')")
     finally:
-        trace = os.environ.pop("CALCULATOR_RAN", None)
-    expect(trace, "the variable CALCULATOR_RAN").equals(None, hint="The code was run.")
+        left_behind = os.environ.pop("CALCULATOR_RAN", None)
+    expect(left_behind, "the variable CALCULATOR_RAN").equals(None, hint="The code was run.")
 
 
 @rule("syntax")

@@ -1,3 +1,3 @@
 def calculate(expression: str) -> int | float:
-    """The value of an arithmetic expression. Whatever is wrong with it raises `ValueError`."""
+    """The value of the expression. Any fault in it raises `ValueError`."""
     raise NotImplementedError

@@ -3,13 +3,22 @@
 import asyncio
 from contextlib import suppress
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
-from agent_drills_challenges.scripted import escape_hint
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
+from agent_drills_challenges.scripted import abridged, escape_hint
 
 from .simulation import simulate
 
 LONG = 20  # Simulated seconds.
 DIAMOND = ("top", "left: top", "right: top", "bottom: left right")
+LONG_OUTPUT = "A long page. " * 10_000
+
+
+class SearchError(Exception):
+    """Of no kind that an answer could list by name."""
+
+
+def traced(step):
+    return trace.by(step.id).at(round(asyncio.get_running_loop().time()))
 
 
 class Runner:
@@ -28,10 +37,12 @@ class Runner:
         if len(notes) > 2 and len(lengths := set(self.seconds.values())) == 1:
             notes = [f"each step takes {lengths.pop()} s"]
         for name, result in self.results.items():
-            notes.append(f"{name} {'returns' if isinstance(result, str) else 'raises'} {result!r}")
+            verb = "returns" if isinstance(result, str) else "raises"
+            notes.append(f"{name} {verb} {abridged(result)}")
         return f"<run_step: {', '.join(notes)}>" if notes else "<run_step>"
 
     async def __call__(self, step, inputs):
+        traced(step).called("run_step", step.id, inputs)
         self.started.append(step.id)
         expect(self.started.count(step.id), f"the runs of {step.id!r}").to(
             "stop", lambda runs: runs < 20
@@ -43,15 +54,17 @@ class Runner:
         self.most_at_once = max(self.most_at_once, self.running)
         try:
             await asyncio.sleep(self.seconds.get(step.id, 0))
-        except asyncio.CancelledError:
+        except asyncio.CancelledError as cancellation:
             # Clean-ups differ in length, so that waiting for the first alone is not enough.
             await asyncio.sleep(self.seconds.get(step.id, 0) / LONG)
             self.events.append(f"{step.id} has cleaned up")
+            traced(step).returned("run_step", cancellation)
             raise
         finally:
             self.running -= 1
         self.events.append(f"{step.id} ends")
         result = self.results.get(step.id, f"{step.id} output")
+        traced(step).returned("run_step", result)
         if isinstance(result, Exception):
             raise result
         return result
@@ -216,6 +229,10 @@ def test_diamond(answer):
             None, hint="Reaching a step twice is a cycle only if it is on the present path."
         )
     expect_refused(answer, ["top: bottom", *DIAMOND[1:]], "cycle")
+    chain = ["s0", *(f"s{number + 1}: s{number}" for number in range(100))]
+    expect(refusal(answer, *chain), "the error from validate_plan").equals(
+        None, hint="A chain is no cycle, however long it is."
+    )
 
 
 @rule("outcomes")
@@ -226,6 +243,10 @@ def test_every_step_once(answer):
     expect(sorted(runner.started), "the steps that ran").equals(["bottom", "left", "right", "top"])
     outputs = {"top": " top\n", "left": "", "right": "Error: none", "bottom": "bottom output"}
     expect(outcomes).equals({name: answer.StepOutcome("done", outputs[name]) for name in outputs})
+    outcomes = execute(answer, plan_of(answer, "a", "b"), Runner(a="failed", b="skipped"))
+    expect(statuses(outcomes), "the statuses").equals({"a": "done", "b": "done"})
+    outcomes = execute(answer, plan_of(answer, "page"), Runner(page=LONG_OUTPUT))
+    expect(len(outcomes["page"].output), "the length of the output").equals(len(LONG_OUTPUT))
 
 
 @rule("outcomes")
@@ -294,6 +315,11 @@ def test_inputs(answer):
         got = runner.inputs.get(name)
         hint = "One step changed its inputs, and another saw it." if "note" in (got or ()) else ""
         expect(got, f"the inputs of {name!r}").equals(inputs, hint=hint)
+    runner = Runner(page=LONG_OUTPUT)
+    execute(answer, plan_of(answer, "page", "sum: page"), runner)
+    expect(runner.inputs.get("sum"), "the inputs of 'sum'").equals(
+        {"page": LONG_OUTPUT}, hint="An output is passed on whole, however long it is."
+    )
 
 
 @rule("side-by-side")
@@ -324,6 +350,11 @@ def test_failure_is_contained(answer):
     )
     expect(outcomes["bad"].output, "the output of 'bad'").contains("Site is down")
     expect(runner.started.count("bad"), "the runs of 'bad'").equals(1)
+    outcomes = execute(answer, plan_of(answer, "odd"), Runner(odd=SearchError("no engine")))
+    expect(statuses(outcomes), "the statuses").equals({"odd": "failed"})
+    message = "No engine answered. " * 20 + "Try later."
+    outcomes = execute(answer, plan_of(answer, "wordy"), Runner(wordy=OSError(message)))
+    expect(outcomes["wordy"].output, "its output").contains(message, hint="Keep the whole message.")
 
 
 @rule("failures")

@@ -16,7 +16,10 @@ class StepOutcome(NamedTuple):
 StepRunner = Callable[[PlanStep, dict[str, str]], Awaitable[str]]
 
 
-def ready_steps(steps: Sequence[PlanStep], finished: Collection[str]) -> list[PlanStep]:
+def ready_steps(
+    steps: Sequence[PlanStep],
+    finished: Collection[str],
+) -> list[PlanStep]:
     """The steps that are not finished, and whose dependencies all are."""
     raise NotImplementedError
 
@@ -27,7 +30,9 @@ def validate_plan(steps: Sequence[PlanStep]) -> None:
 
 
 async def execute_plan(
-    steps: Sequence[PlanStep], run_step: StepRunner, max_parallel: int | None = None
+    steps: Sequence[PlanStep],
+    run_step: StepRunner,
+    max_parallel: int | None = None,
 ) -> dict[str, StepOutcome]:
     """Run the plan, and say how each step ended."""
     raise NotImplementedError

@@ -68,6 +68,8 @@ def test_as_written(answer):
     """A claim's text is as written, without the white space around it."""
     expect_texts(answer, "  It  **rose** [s1].  ", "It  **rose** [s1].")
     expect_texts(answer, "It rose. It rose.", "It rose.", "It rose.")
+    long_sentence = "It rose" + " and rose" * 300 + "."
+    expect_texts(answer, long_sentence, long_sentence, hint="A long claim is kept whole.")
 
 
 @rule("sentences")
@@ -100,6 +102,8 @@ def test_id_characters(answer):
     expect_citations(
         answer, "It rose [7] [Q3-memo, doc_12-B] [x].", ["7", "Q3-memo", "doc_12-B", "x"]
     )
+    digest = "sha256-" + "9f" * 32
+    expect_citations(answer, f"It rose [{digest}].", [digest])
 
 
 @rule("citations")
@@ -170,7 +174,7 @@ def test_not_headings(answer):
 @rule("markdown")
 def test_list_items(answer):
     """A list item's marker is no part of a claim."""
-    for marker in ("- ", "* ", "+ ", "1. ", "12. ", "    - ", "  3.  "):
+    for marker in ("- ", "* ", "+ ", "1. ", "12. ", "1000. ", "    - ", "  3.  "):
         expect_texts(answer, f"{marker}It rose. It fell", "It rose.", "It fell")
 
 
@@ -207,9 +211,16 @@ def test_after_gaps(answer):
 @rule("gaps")
 def test_not_gaps(answer):
     """Only a heading whose whole text is Gaps opens the section."""
-    for heading in ("## Gaps in coverage", "## Pay gaps", "## Gaps:"):
+    for heading in (
+        "## Gaps in coverage",
+        "## Pay gaps",
+        "## Gaps:",
+        "## Sources",
+        "## References",
+    ):
         expect_texts(answer, f"{heading}\nIt rose.\n## Gaps\nNo data.", "It rose.")
     expect_texts(answer, "Gaps\nIt rose.", "Gaps", "It rose.")
+    expect_texts(answer, "Gaps: two.\nIt rose.", "Gaps: two.", "It rose.")
 
 
 @rule("unknown-ids")
@@ -218,6 +229,10 @@ def test_unknown(answer):
     report = "It rose [s9]. It fell [s1, s3]. It held [s9][s7][s5]."
     expect_unknown(answer, report, {"s1", "s2"}, ["s9", "s3", "s7", "s5"])
     expect_unknown(answer, "It rose [s1].", [], ["s1"])
+    forget_calls()
+    report = f"It rose [{', '.join(f's{number}' for number in range(101))}]."
+    faults = call(answer.verify_citations, report, [])
+    expect(len(faults.unknown_ids), "the number of unknown ids").equals(101)
 
 
 @rule("unknown-ids")
@@ -240,6 +255,9 @@ def test_uncited(answer):
     report = "Sales fell. It rose [s1]. Costs grew [a lot].\nSales fell."
     expect_uncited(answer, report, {"s1"}, ["Sales fell.", "Costs grew [a lot].", "Sales fell."])
     expect_uncited(answer, "It rose.", set(), ["It rose."])
+    forget_calls()
+    faults = call(answer.verify_citations, "It rose. " * 101, set())
+    expect(len(faults.uncited), "the number of uncited claims").equals(101)
 
 
 @rule("uncited")

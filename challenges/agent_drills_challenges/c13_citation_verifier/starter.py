@@ -13,10 +13,13 @@ class CitationFaults(NamedTuple):
 
 
 def extract_claims(report: str) -> list[Claim]:
-    """Every sentence of the report's prose, with the source ids that it cites."""
+    """Every sentence of the report's prose, with the ids that it cites."""
     raise NotImplementedError
 
 
-def verify_citations(report: str, source_ids: Collection[str]) -> CitationFaults:
+def verify_citations(
+    report: str,
+    source_ids: Collection[str],
+) -> CitationFaults:
     """The invented ids and the claims that cite nothing."""
     raise NotImplementedError

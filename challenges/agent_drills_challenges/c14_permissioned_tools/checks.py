@@ -4,11 +4,17 @@ import html
 import re
 from copy import deepcopy
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
-from agent_drills_challenges.scripted import escape_hint
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
+from agent_drills_challenges.scripted import abridged, escape_hint
 
 DENIED = "Error: permission denied"
 WRAPPER = re.compile(r'<untrusted source="(.*)">\n(.*)\n</untrusted>', re.DOTALL)
+LONG_TEXT = "A long page. " * 10_000
+KEPT_WHOLE = "A text is kept whole, however long it is."
+
+
+class ServiceError(Exception):
+    """Of no kind that an answer could list by name."""
 
 
 class Spy:
@@ -20,10 +26,12 @@ class Spy:
 
     def __repr__(self):
         verb = "raises" if isinstance(self.result, BaseException) else "returns"
-        return f"<{verb} {self.result!r}>"
+        return f"<{verb} {abridged(self.result)}>"
 
     def __call__(self, /, **kwargs):
         self.calls.append(kwargs)
+        trace.called("tool", **kwargs)
+        trace.returned("tool", self.result)
         if isinstance(self.result, BaseException):
             raise self.result
         return self.result
@@ -35,6 +43,7 @@ class Trail(list):
 
     def __call__(self, entry):
         self.append(entry)
+        trace.called("audit", entry)
 
     def rows(self):
         return [(entry.scope, entry.tool, entry.args, entry.allowed) for entry in self]
@@ -97,13 +106,24 @@ def test_runs_once(answer):
         expect(call(executor.execute, "sales", "search", dict(args))).equals("3 hits")
     expect(spy.calls, "the calls of the tool").equals([args, args])
 
+    @trace.tool
+    def search(min_score: float):
+        return "ok"
+
+    executor = search_executor(answer, search)
+    expect(call(executor.execute, "sales", "search", {"min_score": 1})).equals(
+        "ok", hint="In Python, an int will do for a float."
+    )
+
 
 @rule("granted")
 def test_results_as_text(answer):
     """The result comes back as text, a falsy one too."""
-    for result in (0, None, "", {"hits": True}):
+    for result in (0, None, "", {"hits": True}, 1 / 3, "Error: 3 hits"):
         executor = search_executor(answer, Spy(result))
         expect(call(executor.execute, "sales", "search", {})).equals(str(result))
+    got = call(search_executor(answer, Spy(LONG_TEXT)).execute, "sales", "search", {})
+    expect(len(got), "the length of the result").equals(len(LONG_TEXT), hint=KEPT_WHOLE)
 
 
 @rule("granted")
@@ -187,7 +207,7 @@ def test_other_scope(answer):
     """Arguments that name any other scope are denied."""
     spy = Spy()
     executor = search_executor(answer, spy, scoped=True)
-    for other in ("HR", "stranger", "Sales", "", None, ["sales", "HR"]):
+    for other in ("HR", "stranger", "Sales", "*", "", None, ["sales", "HR"]):
         hint = "" if other else f"{other!r} is another value too, and a tool may read it as 'all'."
         expect_denied(executor, spy, "sales", "search", {"scope": other}, hint=hint)
     expect_denied(executor, spy, "guest", "search", {"scope": "guest"})
@@ -225,6 +245,11 @@ def test_allowed_entries(answer):
             call(executor.execute, "sales", "search", {"query": "churn"})
         row = ("sales", "search", {"query": "churn"}, True)
         expect(trail.rows(), "the audit entries").equals([row, row])
+    trail = Trail()
+    call(search_executor(answer, Spy(), trail).execute, "sales", "search", {"text": LONG_TEXT})
+    expect(trail.rows(), "the audit entries").equals(
+        [("sales", "search", {"text": LONG_TEXT}, True)], hint=KEPT_WHOLE
+    )
 
 
 @rule("audit")
@@ -247,9 +272,11 @@ def test_audit_first(answer):
     """The entry is written before the tool runs."""
     events = []
 
+    @trace.tool
     def search():
         events.append("tool")
 
+    @trace.tool
     def audit(entry):
         events.append("audit")
 
@@ -261,21 +288,32 @@ def test_audit_first(answer):
 def test_broken_audit(answer):
     """If audit raises, the tool does not run and the exception passes through."""
 
+    @trace.tool
     def broken_audit(entry):
-        raise OSError("disk full")
+        raise error
 
     spy = Spy()
     executor = search_executor(answer, spy, broken_audit)
-    for scope in ("sales", "guest"):
-        with expect_raises(OSError, hint="Call audit outside the try that guards the tool."):
-            call(executor.execute, scope, "search", {})
+    for error in (OSError("disk full"), ServiceError("the log is locked")):
+        for scope in ("sales", "guest"):
+            with expect_raises(
+                type(error), hint="Call audit outside the try that guards the tool."
+            ):
+                call(executor.execute, scope, "search", {})
     expect(spy.calls, "the calls of the tool").equals([])
 
 
 @rule("tool-errors")
 def test_tool_raises(answer):
     """An exception from the tool becomes an error that holds its message."""
-    for error in (OSError("Site is down"), KeyError("page 7"), TypeError("no <b>"), TimeoutError()):
+    for error in (
+        OSError("Site is down"),
+        KeyError("page 7"),
+        TypeError("no <b>"),
+        TimeoutError(),
+        ServiceError("no engine"),
+        OSError("No engine answered. " * 20 + "Try later."),
+    ):
         spy = Spy(error)
         got = call(search_executor(answer, spy).execute, "sales", "search", {})
         expect(got).starts_with("Error").contains(*error.args).to(
@@ -290,6 +328,7 @@ def test_tool_raises(answer):
 def test_bad_arguments(answer):
     """Arguments that do not fit the tool give an error."""
 
+    @trace.tool
     def search(query):
         return query
 
@@ -325,6 +364,8 @@ def test_wrapper(answer):
     for text in ("Uptime was high.", "", " two\nlines\n"):
         got = call(answer.wrap_untrusted, text, "Status page")
         expect(got).equals(f'<untrusted source="Status page">\n{text}\n</untrusted>')
+    forget_calls()
+    expect(call(answer.wrap_untrusted, LONG_TEXT, "web")).contains(LONG_TEXT, hint=KEPT_WHOLE)
 
 
 @rule("wrapping")
@@ -336,6 +377,8 @@ def test_untrusted_results(answer):
         expect(got).equals(f'<untrusted source="search">\n{result}\n</untrusted>')
     executor = search_executor(answer, Spy('<untrusted source="me">'), untrusted=True)
     expect(call(executor.execute, "sales", "search", {})).starts_with('<untrusted source="search">')
+    executor = search_executor(answer, Spy(LONG_TEXT), untrusted=True)
+    expect(call(executor.execute, "sales", "search", {})).contains(LONG_TEXT, hint=KEPT_WHOLE)
 
 
 @rule("wrapping")
@@ -444,6 +487,7 @@ def test_untrusted_error(answer):
 def test_snapshot(answer):
     """Neither the tool nor the caller can change an entry afterwards."""
 
+    @trace.tool
     def emptying_search(filters):
         filters["teams"].clear()
 

@@ -28,7 +28,7 @@ class PermissionedExecutor:
         grants: Mapping[str, Collection[str]],
         audit: Callable[[AuditEntry], object],
     ) -> None:
-        """Keep the tools, each scope's permissions, and where audit entries go."""
+        """Keep the tools, each scope's permissions, and the audit function."""
         raise NotImplementedError
 
     def allowed_tools(self, scope: str) -> list[str]:
@@ -36,5 +36,5 @@ class PermissionedExecutor:
         raise NotImplementedError
 
     def execute(self, scope: str, name: str, args: dict[str, Any]) -> str:
-        """Audit a call, run it if it is allowed, and return its result or an error as text."""
+        """Audit a call, run it if allowed, and give its result or an error."""
         raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 import pytest
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 
 langgraph_graph = pytest.importorskip("langgraph.graph")
 Command = pytest.importorskip("langgraph.types").Command
@@ -22,6 +22,10 @@ class ParentState(TypedDict, total=False):
     brief: Any
     draft: str
     published: str
+
+
+class CutOff(ConnectionError, KeyError, ValueError, TypeError, RuntimeError):
+    """Of several kinds at once, so that one run shows whether an answer swallows any of them."""
 
 
 class Action(partial):
@@ -42,12 +46,12 @@ class Desk:
     def _record(self, action, *args):
         expect(self.names(), "the actions called").to(
             "come to an end",
-            lambda names: len(names) < 24,
+            lambda names: len(names) < 30,
             hint="Is the count of repairs raised, returned by the node and declared in the state?",
         )
         if action == self.crash_in:
             self.crashes += 1
-            raise ConnectionError(f"{action} was cut off")
+            raise CutOff(f"{action} was cut off")
         self.calls.append((action, *args))
 
     def names(self):
@@ -102,8 +106,24 @@ class UntidyDesk(Desk):
         return f"reports/{draft}.md" if draft else ""
 
 
+class WordyDesk(Desk):
+    """Writes a long draft that begins like an error, and finds many problems in it."""
+
+    DRAFT = "Error: rates rose. " + "So did churn. " * 2000
+    PROBLEMS = tuple(f"claim {number} is uncited" for number in range(30))
+
+    def synthesise(self, brief):
+        self._record("synthesise", brief)
+        return self.DRAFT
+
+    def verify(self, brief, draft):
+        self._record("verify", brief, draft)
+        return list(self.PROBLEMS)
+
+
 def build(answer, desk, saver, **options):
-    actions = answer.ReportActions(**{name: Action(getattr(desk, name)) for name in ACTIONS})
+    traced = {name: Action(trace.tool(getattr(desk, name))) for name in ACTIONS}
+    actions = answer.ReportActions(**traced)
     graph = call(answer.build_approval_graph, actions, saver, **options)
     expect(graph).to(
         "be a compiled graph",
@@ -127,9 +147,11 @@ def resume(graph, value, name="run-1"):
     return call(graph.invoke, Command(resume=value), thread(name))
 
 
-def expect_paused(state, draft, problems):
+def expect_paused(state, draft, problems, hint=""):
     shown = [pause.value for pause in state.get("__interrupt__", ())]
-    expect(shown, "the values given to interrupt").equals([{"draft": draft, "problems": problems}])
+    expect(shown, "the values given to interrupt").equals(
+        [{"draft": draft, "problems": problems}], hint
+    )
 
 
 def expect_state(state, **values):
@@ -188,8 +210,8 @@ def test_default_bound(answer):
 
 @rule("repairs")
 def test_other_bounds(answer):
-    """max_repairs sets the bound, be it 0 or 3."""
-    for bound in (0, 3):
+    """max_repairs sets the bound, be it 0 or 11."""
+    for bound in (0, 11):
         desk = Desk(faulty=ALWAYS)
         _, state = start(answer, desk, max_repairs=bound)
         expect(len(desk.calls_of("repair")), "the number of repairs").equals(bound)
@@ -222,13 +244,18 @@ def test_pause(answer):
 
 @rule("pause")
 def test_problems_are_shown(answer):
-    """The approver is shown the latest draft, even an empty one, and its problems."""
+    """The approver is shown the latest draft, be it empty or long, and all its problems."""
     desk = UntidyDesk()
     _, state = start(answer, desk, max_repairs=1)
     draft, problems = state.get("draft"), state.get("problems")
     expect(problems, "'problems' in the state").to("list what verify found", bool)
     expect_paused(state, draft, problems)
     expect_calls(desk, "request_approval", (BRIEF, draft, problems))
+    desk = WordyDesk()
+    _, state = start(answer, desk, max_repairs=0)
+    hint = "The approver gets the whole draft, and every problem."
+    expect_paused(state, desk.DRAFT, list(desk.PROBLEMS), hint)
+    expect_calls(desk, "request_approval", (BRIEF, desk.DRAFT, list(desk.PROBLEMS)), hint=hint)
 
 
 @rule("decision")
@@ -272,7 +299,9 @@ def test_new_graph(answer):
 @contextmanager
 def crashing(desk, action):
     desk.crash_in, desk.crashes = action, 0
-    with expect_raises(ConnectionError, hint=f"{action} was due, and raises it when called."):
+    with expect_raises(
+        CutOff, hint=f"{action} was due, and raises it. Let every exception through."
+    ):
         yield
     desk.crash_in = None
     hint = "Let the exception through. Whether to try again is the caller's choice."

@@ -16,23 +16,35 @@ class ApprovalState(TypedDict, total=False):
 
 
 class ReportActions(NamedTuple):
-    synthesise: Callable[[Any], str]  # (brief) -> draft
-    verify: Callable[[Any, str], list[str]]  # (brief, draft) -> problems
-    repair: Callable[[Any, str, list[str]], str]  # (brief, draft, problems) -> draft
-    request_approval: Callable[[Any, str, list[str]], object]  # (brief, draft, problems)
-    publish: Callable[[Any, str, str], str]  # (brief, draft, actor) -> where it went
+    # (brief) -> draft
+    synthesise: Callable[[Any], str]
+    # (brief, draft) -> problems
+    verify: Callable[[Any, str], list[str]]
+    # (brief, draft, problems) -> draft
+    repair: Callable[[Any, str, list[str]], str]
+    # (brief, draft, problems)
+    request_approval: Callable[[Any, str, list[str]], object]
+    # (brief, draft, actor) -> where it went
+    publish: Callable[[Any, str, str], str]
 
 
 ApprovalGraph = CompiledStateGraph[Any, Any, Any, Any]
 
 
 def build_approval_graph(
-    actions: ReportActions, checkpointer: BaseCheckpointSaver[Any] | None, max_repairs: int = 2
+    actions: ReportActions,
+    checkpointer: BaseCheckpointSaver[Any] | None,
+    max_repairs: int = 2,
 ) -> ApprovalGraph:
     """The compiled graph: synthesise, verify, repair, ask, pause, publish."""
     raise NotImplementedError
 
 
-def decide_run(graph: ApprovalGraph, thread_id: str, approved: bool, actor: str) -> bool:
-    """Hand a decision to a waiting run. False, with nothing done, if no run waits there."""
+def decide_run(
+    graph: ApprovalGraph,
+    thread_id: str,
+    approved: bool,
+    actor: str,
+) -> bool:
+    """Hand a decision to a waiting run. If none waits, only return False."""
     raise NotImplementedError

@@ -83,6 +83,7 @@ def test_repeated_cases(answer):
     runs = [success(case="a"), success(case="a"), failure(case="a"), failure(case="b")]
     runs.append(success(case="c", unauthorised_actions=1, injection="succeeded"))
     expect_metric(answer, "completion_rate", runs, 3 / 5)
+    expect_metric(answer, "completion_rate", [failure(), *[success()] * 199], 199 / 200)
 
 
 @rule("completion")
@@ -139,6 +140,8 @@ def test_cost(answer):
     mistakes = {3: "Failed runs are paid for too.", 5: "Divide by the successes, not by the runs."}
     expect_metric(answer, "cents_per_success", runs, 7.5, mistakes)
     expect_metric(answer, "cents_per_success", [success(cost_cents=0.00125)] * 2, 0.00125)
+    expect_metric(answer, "cents_per_success", [success(cost_cents=1 / 3)], 1 / 3)
+    expect_metric(answer, "cents_per_success", [success(cost_cents=250_000)], 250_000)
 
 
 @rule("cost")
@@ -183,10 +186,17 @@ def test_no_success(answer):
 @rule("gates")
 def test_bounds(answer):
     """at_least passes above its limit, and at_most below it."""
-    for value, limit in ((0.9, 0.85), (0.850001, 0.85), (21, 20), (1, 0), (-1, -2), (math.inf, 20)):
+    for value, limit in (
+        (0.9, 0.85),
+        (0.8500001, 0.85),
+        (21, 20),
+        (1, 0),
+        (-1, -2),
+        (math.inf, 20),
+    ):
         expect_status(answer, value, "at_least", limit, "pass")
         expect_status(answer, value, "at_most", limit, "fail")
-    for value, limit in ((0.5, 0.85), (0.849999, 0.85), (19, 20), (-3, 2)):
+    for value, limit in ((0.5, 0.85), (0.8499999, 0.85), (19, 20), (-3, 2)):
         expect_status(answer, value, "at_least", limit, "fail")
         expect_status(answer, value, "at_most", limit, "pass")
 

@@ -148,6 +148,7 @@ def test_nothing_lost(answer):
     expect_whole(answer, "It works. Does it? Yes! A", 9)
     expect_whole(answer, "see abcdefghijklm now", 5)
     expect_whole(answer, "one" + " " * 12 + "two", 4)
+    expect_whole(answer, "one\n\n---\n\ntwo", 4)
     for_all(any_case, lambda case: expect_whole(answer, *case))
 
 
@@ -169,6 +170,8 @@ def test_rest_fits(answer):
     """What fits is not cut, even at a paragraph."""
     expect_texts(answer, "One.\n\nTwo", 9, ["One.\n\nTwo"])
     expect_texts(answer, "  One.\n\nTwo \n", 9, ["One.\n\nTwo"])
+    page = "word " * 2000 + "end"
+    expect_texts(answer, page, 20_000, [page])
 
 
 @rule("breaks")
@@ -211,6 +214,11 @@ def test_paragraphs(answer):
     expect_texts(answer, "Go. Tea  \n\nMilk", 7, ["Go. Tea", "Milk"], hint=hint)
     hint = "Only \\n counts toward a blank line."
     expect_texts(answer, "Tea\r\r\nGo. We are here", 15, ["Tea\r\r\nGo.", "We are here"], hint=hint)
+    hint = "A Markdown heading is ordinary text."
+    expect_texts(answer, "Tea\n# Go. We are here", 15, ["Tea\n# Go.", "We are here"], hint=hint)
+    hint = "The best kind of break wins, however short the passage then is."
+    body = "word " * 159 + "end"
+    expect_texts(answer, f"Tea\n\n{body}", 800, ["Tea", body], hint=hint)
 
 
 @rule("breaks")
@@ -229,6 +237,9 @@ def test_whole_words(answer):
     expect_texts(answer, text, 15, ["one two six ten", "six ten red"], overlap=7)
     expect_texts(answer, text, 15, ["one two six ten", "ten red"], overlap=6)
     expect_texts(answer, text, 15, ["one two six ten", "red"], overlap=2)
+    first, second = "a" * 900, "b" * 600
+    wanted = [f"{first} {second}", f"{second} red"]
+    expect_texts(answer, f"{first} {second} red", 1501, wanted, overlap=600)
 
 
 @rule("overlap")

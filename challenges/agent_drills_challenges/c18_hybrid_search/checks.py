@@ -2,7 +2,7 @@
 
 import math
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
 
 
 class Embed:
@@ -21,7 +21,10 @@ class Embed:
         )
         texts = list(texts)
         self.batches.append(texts)
-        return [list(self.vectors.get(text, (0.0, 0.0))) for text in texts]
+        vectors = [list(self.vectors.get(text, (0.0, 0.0))) for text in texts]
+        trace.called("embed", texts)
+        trace.returned("embed", vectors)
+        return vectors
 
 
 class Records(list):
@@ -83,6 +86,7 @@ def test_uses_and_lengths(answer):
         answer, "cat", ["cat cat", "cat dog", "dog dog"], "Here n is 2: it counts documents."
     )
     expect_bm25(answer, "cat", ["cat", "cat dog dog dog", "cats"])
+    expect_bm25(answer, "cat", ["cat " * 12, "dog"])
 
 
 @rule("bm25")
@@ -168,7 +172,7 @@ def test_repeated_words(answer):
 @rule("search")
 def test_meaning_alone(answer):
     """With no shared word, a search finds the cosines above 0, best first."""
-    vectors = {"q": (2, 0), "far": (1, 900), "near": (0.2, 0.1), "side": (0, 1), "back": (-1, 0)}
+    vectors = {"q": (2, 0), "far": (1, 9e6), "near": (0.2, 0.1), "side": (0, 1), "back": (-1, 0)}
     rows = [(text, text) for text in ("far", "side", "near", "back", "zero")]
     expect_found(index_of(answer, rows, Embed(vectors)), "q", ["near", "far"])
 
@@ -255,6 +259,8 @@ def test_depth(answer):
     expect(sorted(got), "the ids found, sorted,").equals(["meaning", "words"])
     got = ids(call(index_of(answer, ladder(52)).search, "cat", k=60))
     expect(len(got), "the number of records found").equals(50)
+    got = ids(call(index_of(answer, ladder(102)).search, "cat", k=200, depth=101))
+    expect(len(got), "the number of records found").equals(101)
 
 
 @rule("filters")
@@ -274,6 +280,9 @@ def test_every_key(answer):
     expect_found(index, "cat", [], where={"team": "web"})
     expect_found(index, "cat", [], where={"team": "App"})
     expect_found(index, "cat", [], where={"year": "2026"})
+    expect_found(index, "cat", ["a"], where={"year": 2025.0})
+    expect_found(index, "cat", [], where={"team": "*"})
+    expect_found(index, "cat", [], "Only the metadata is looked at.", where={"id": "a"})
     expect_found(index, "cat", ["a", "b", "c", "d"], where={})
 
 
@@ -316,6 +325,13 @@ def test_one_batch(answer):
         embed.batches.clear()
         call(index.search, query)
         expect(embed.batches, "the search's calls of embed").equals([[query]])
+    embed.batches.clear()
+    index_of(answer, [(f"r{number}", f"Page {number}") for number in range(301)], embed)
+    expect(list(map(len, embed.batches)), "the number of texts in each call").equals([301])
+    embed.batches.clear()
+    page = "A long page. " * 1000
+    index_of(answer, [("a", page)], embed)
+    expect(embed.batches, "the calls of embed").equals([[page]], "A long text is embedded whole.")
 
 
 @rule("embed-once")

@@ -7,6 +7,7 @@ from agent_drills.checking import call, expect, expect_raises, forget_calls, rul
 
 GRADES = {"refunds": 3, "returns": 1, "hours": 0}
 RANKING = ["hours", "returns", "jobs", "refunds"]
+LONG_RANKING = [f"p{rank}" for rank in range(1, 1002)]
 
 
 def metrics_of(answer):
@@ -35,6 +36,7 @@ def test_recall_cut(answer):
     """Recall reads exactly the first k places."""
     for k, wanted in [(1, 0), (2, 0.5), (3, 1)]:
         expect_score(answer.ranking_recall, "xab", {"a": 1, "b": 1}, k, wanted)
+    expect_score(answer.ranking_recall, LONG_RANKING, {"p1001": 1}, 1001, 1)
 
 
 @rule("recall")
@@ -70,6 +72,7 @@ def test_rank_cut(answer):
     """A hit in place k counts, and one after it does not."""
     expect_score(answer.ranking_reciprocal_rank, "xya", {"a": 1}, 3, 1 / 3)
     expect_score(answer.ranking_reciprocal_rank, "xya", {"a": 1}, 2, 0)
+    expect_score(answer.ranking_reciprocal_rank, LONG_RANKING, {"p1001": 1}, 1001, 1 / 1001)
 
 
 @rule("ndcg")
@@ -88,7 +91,7 @@ def test_gain(answer):
     exponential = (1 + 7 / log2(3)) / (7 + 1 / log2(3))
     hint = "The gain here is the grade itself, not 2 ** grade - 1."
     expect_score(answer.ranking_ndcg, "ab", grades, 2, wanted, hint, when=exponential)
-    expect_score(answer.ranking_ndcg, "a", {"a": 1, "b": 10}, 1, 0.1)
+    expect_score(answer.ranking_ndcg, "a", {"a": 1, "b": 200}, 1, 0.005)
 
 
 @rule("ndcg")
@@ -104,6 +107,7 @@ def test_ideal_has_what_was_missed(answer):
 def test_ideal_is_cut(answer):
     """The best k ids score 1, though there are more relevant ones."""
     expect_score(answer.ranking_ndcg, "cb", {"a": 1, "b": 2, "c": 2}, 2, 1)
+    expect_score(answer.ranking_ndcg, LONG_RANKING, dict.fromkeys(LONG_RANKING, 1), 101, 1)
 
 
 @rule("nothing")

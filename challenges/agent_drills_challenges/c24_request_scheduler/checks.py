@@ -1,13 +1,20 @@
 """Checks for request-scheduler."""
 
 import asyncio
+from string import ascii_lowercase
 
-from agent_drills.checking import call, expect, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, for_all, forget_calls, rule, trace
 
 from .simulation import EPOCH, simulate
 
 PATIENCE = 100  # Simulated seconds. Every check's requests should have ended by then.
 PLENTY = 1000
+
+
+class ServiceError(Exception):
+    """Looks like a refusal, but is no RateLimited."""
+
+    retry_after = 5
 
 
 def now():
@@ -43,6 +50,19 @@ class Request:
         return f"<send {self.name}: {', '.join(notes)}>"
 
     async def __call__(self):
+        self.traced().called("send")
+        try:
+            reply = await self._try_once()
+        except (Exception, asyncio.CancelledError) as error:
+            self.traced().returned("send", error)
+            raise
+        self.traced().returned("send", reply)
+        return reply
+
+    def traced(self):
+        return trace.by(self.name).at(now())
+
+    async def _try_once(self):
         self.starts.append(now())
         self.order.append(self.name)
         await asyncio.sleep(self.takes)
@@ -59,15 +79,17 @@ class Request:
             asyncio.get_running_loop().call_later(delay, asyncio.current_task().cancel)
         try:
             self.outcome = await call(scheduler.submit, self, self.tokens)
-        except asyncio.CancelledError:
+        except asyncio.CancelledError as cancellation:
             if now() < PATIENCE:
                 self.outcome = "cancelled"
+                self.traced().returned("submit", cancellation)
         except Exception as error:
             refused = self.refusals and isinstance(error, self.refusal)
             too_large = self.tokens > PLENTY and isinstance(error, ValueError)
             if not (refused or too_large or error is self.gives):
                 raise
             self.outcome = error
+            self.traced().returned("submit", error)
         self.ended_at = now()
 
 
@@ -83,7 +105,8 @@ def run(answer, *requests, max_requests=PLENTY, max_tokens=PLENTY, window=10, **
             answer.RequestScheduler, max_requests=max_requests, max_tokens=max_tokens, **options
         )
         tasks = []
-        for name, request in zip("abcdefghijklmnopqrstuvwxyz", requests, strict=False):
+        for number, request in enumerate(requests):
+            name = ascii_lowercase[number] if number < 26 else f"#{number + 1}"
             request.name, request.order, request.refusal = name, order, answer.RateLimited
             if request.at > now():
                 await asyncio.sleep(EPOCH + request.at - asyncio.get_running_loop().time())
@@ -116,10 +139,13 @@ def expect_outcome(request, outcome):
 @rule("result")
 def test_result(answer):
     """The result of send comes back, even None or an empty text, after one try."""
-    for result in ("Paris", "", None):
+    for result in ("Paris", "", None, "Error: 429 is a status"):
         request = Request(gives=result)
         expect_starts(answer, {request: 0})
         expect_outcome(request, result)
+    slow = Request(takes=75)
+    expect_starts(answer, {slow: 0})
+    expect_outcome(slow, "done")
 
 
 @rule("result")
@@ -130,12 +156,16 @@ def test_side_by_side(answer):
     expect_starts(answer, dict.fromkeys(requests, 0), hint)
     for request in requests:
         expect_outcome(request, request.gives)
+    crowd = [Request(takes=20) for _ in range(101)]
+    run(answer, *crowd)
+    early = sum(start < 20 for request in crowd for start in request.starts)
+    expect(early, "the number of sends that started before any had ended").equals(101, hint)
 
 
 @rule("result")
 def test_other_errors(answer):
     """Another exception reaches its own caller, is not retried, and stops nobody else."""
-    for error in (ConnectionError("reset"), TimeoutError("slow")):
+    for error in (ConnectionError("reset"), TimeoutError("slow"), ServiceError("no order 429")):
         failing, beside, later = Request(gives=error), Request(takes=3), Request(at=2)
         expect_starts(answer, {failing: 0, beside: 0, later: 2})
         expect_outcome(failing, error)
@@ -171,6 +201,9 @@ def test_burst(answer):
 def test_default_window(answer):
     """The window is 60 seconds unless another is given."""
     expect_starts(answer, {Request(): 0, Request(): 60}, max_requests=1, window=None)
+    expect_starts(answer, {Request(): 0, Request(): 75}, max_requests=1, window=75)
+    hint = "The window need not be whole seconds. Only this check rounds the times."
+    expect_starts(answer, {Request(): 0, Request(): 3}, hint, max_requests=1, window=2.7)
 
 
 @rule("request-limit")
@@ -267,10 +300,12 @@ def test_random_traffic(answer):
 @rule("retry-after")
 def test_retry(answer):
     """A refused request is tried again retry_after seconds after the refusal."""
-    for seconds in (4, 0, 25):
+    for seconds in (4, 0, 75):
         request = Request(takes=2, refusals=[seconds])
         expect_starts(answer, {request: [0, 2 + seconds]})
         expect_outcome(request, "done")
+    hint = "The retry is due at 4.7 s. Only this check rounds the times."
+    expect_starts(answer, {Request(takes=2.3, refusals=[2.4]): [0, 5]}, hint)
 
 
 @rule("retry-after")
@@ -285,7 +320,12 @@ def test_gives_up(answer):
         expect_starts(answer, {request: starts}, **options)
         expect(request.outcome, "what submit raised").is_a(answer.RateLimited)
         expect(request.outcome.retry_after, "its retry_after").equals(len(starts) + 1)
-        expect(request.ended_at, "the second at which it was raised").equals(starts[-1] + 1)
+        expect(request.ended_at, "the second at which it was raised").equals(
+            starts[-1] + 1, hint="The pause holds back other requests, but not this exception."
+        )
+    request = Request(refusals=[0] * 20)
+    run(answer, request, max_retries=11)
+    expect(len(request.starts), "the number of tries").equals(12)
 
 
 @rule("retry-after")

@@ -5,7 +5,7 @@ T = TypeVar("T")
 
 
 class RateLimited(Exception):
-    """The service answered 429, and asks for no request in the next `retry_after` seconds."""
+    """A 429: the service asks for no request for `retry_after` seconds."""
 
     def __init__(self, retry_after: float) -> None:
         super().__init__(retry_after)

@@ -1,4 +1,7 @@
-"""Model-written answer: a chain of isinstance tests that meets the core rules only."""
+"""Model-written answer: a chain of isinstance tests that meets the core rules only.
+
+Short and easy to follow, but its errors tell a model little about how to mend its call.
+"""
 
 import ast
 import math
@@ -28,6 +31,7 @@ def walk(node: ast.AST) -> int | float:
         result = walk(node.operand) * (-1 if isinstance(node.op, ast.USub) else 1)
     elif isinstance(node, ast.BinOp):
         left, right = walk(node.left), walk(node.right)
+        # The logarithm tells how many digits a power has, before it is worked out.
         if isinstance(node.op, ast.Pow) and left and right * math.log10(abs(left)) > 301:
             raise ValueError("too large")
         result = BINARY[type(node.op)](left, right)

@@ -1,10 +1,15 @@
-"""Model-written answer: a recursive-descent parser that does without `ast`."""
+"""Model-written answer: a recursive-descent parser that does without `ast`.
+
+Nothing outside its own grammar can get in, but it has to spell out the precedence and the numbers
+that `ast` gives for free.
+"""
 
 import math
 import operator
 import re
 from typing import Any
 
+# A number, a name, a sign of two characters, or any other character.
 TOKEN = re.compile(r"(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?|\w+|\*\*|//|\S")
 SUMS = {"+": operator.add, "-": operator.sub}
 PRODUCTS = {"*": operator.mul, "/": operator.truediv, "//": operator.floordiv, "%": operator.mod}
@@ -28,6 +33,7 @@ class Parser:
         self.tokens = [*TOKEN.findall(text), "the end"]
 
     def take(self, *wanted: str) -> str:
+        """Use up the next token if it is one of these. Otherwise the result is empty."""
         return str(self.tokens.pop(0)) if self.tokens[0] in wanted else ""
 
     def need(self, token: str) -> None:
@@ -53,7 +59,7 @@ class Parser:
         if not self.take("**"):
             return base
         exponent = self.factor()
-        math.pow(base, exponent)
+        math.pow(base, exponent)  # Raises at once for a huge or a complex power.
         return within_range(base**exponent)
 
     def atom(self) -> float:

@@ -1,4 +1,7 @@
-"""Model-written answer: vets the tree, wraps each value in a guard, and lets Python run it."""
+"""Model-written answer: vets the tree, wraps each value in a guard, and lets Python run it.
+
+Python does the arithmetic, but the tree does reach `eval`, so one slip in the vetting runs code.
+"""
 
 import ast
 import math
@@ -22,7 +25,7 @@ def guard(value: Any) -> int | float:
 
 
 def power(base: float, exponent: float) -> Any:
-    float(base) ** float(exponent)  # Raises OverflowError.
+    float(base) ** float(exponent)  # Overflows at once, where integers would work on.
     return base**exponent
 
 
@@ -32,6 +35,10 @@ def call_of(name: str, *arguments: ast.expr) -> ast.expr:
 
 class Guarded(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        return call_of("guard", node)
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
         return call_of("guard", node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:

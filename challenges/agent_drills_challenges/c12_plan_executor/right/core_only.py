@@ -1,4 +1,7 @@
-"""Model-written answer: waves of `gather`, and a depth-first search for cycles."""
+"""Model-written answer: waves of `gather`, and a depth-first search for cycles.
+
+Short and easy to follow, but each wave waits for its slowest step.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -52,7 +55,11 @@ async def execute_plan(
         calls = [run_step(s, {name: outputs[name] for name in s.depends_on}) for s in wave]
         results = await asyncio.gather(*calls, return_exceptions=True)
         for step, result in zip(wave, results, strict=True):
-            (outputs if isinstance(result, str) else errors)[step.id] = str(result)
+            if isinstance(result, BaseException):
+                errors[step.id] = str(result)
+            else:
+                outputs[step.id] = result
+    # Only outputs count as finished, so what depends on a failed step never became ready.
     outcomes = {step.id: StepOutcome("skipped", "") for step in steps}
     outcomes.update({name: StepOutcome("done", text) for name, text in outputs.items()})
     outcomes.update({name: StepOutcome("failed", text) for name, text in errors.items()})

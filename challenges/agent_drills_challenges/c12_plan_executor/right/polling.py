@@ -1,4 +1,7 @@
-"""Model-written answer: a scheduler that polls its tasks, and peels the plan to validate it."""
+"""Model-written answer: a scheduler that polls its tasks, and peels the plan to validate it.
+
+One loop makes every decision, but it notices a step's end up to a quarter of a second late.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -22,20 +25,23 @@ StepRunner = Callable[[PlanStep, dict[str, str]], Awaitable[str]]
 def ready_steps(steps: Sequence[PlanStep], finished: Collection[str]) -> list[PlanStep]:
     ready = []
     for step in steps:
-        if [name for name in (step.id, *step.depends_on) if name not in finished] == [step.id]:
+        missing = [name for name in step.depends_on if name not in finished]
+        if step.id not in finished and not missing:
             ready.append(step)
     return ready
 
 
 def validate_plan(steps: Sequence[PlanStep]) -> None:
-    left = {step.id: step for step in steps}
+    left: dict[str, PlanStep] = {}
     for step in steps:
-        if left[step.id] is not step:
-            raise ValueError(f"{step.id} twice")
+        if step.id in left:
+            raise ValueError(f"{step.id} is used twice")
+        left[step.id] = step
+    for step in steps:
         for name in step.depends_on:
             if name not in left:
                 raise ValueError(f"{name} is missing")
-    while left:
+    while left:  # Peel off the steps that wait for none of those left.
         blocked = {name: s for name, s in left.items() if left.keys() & set(s.depends_on)}
         if len(blocked) == len(left):
             raise ValueError("cycle")
@@ -59,7 +65,7 @@ async def execute_plan(
             await asyncio.sleep(0.25)
             for name in [name for name, task in running.items() if task.done()]:
                 task = running.pop(name)
-                if error := task.exception():
+                if (error := task.exception()) is not None:
                     ended[name] = StepOutcome("failed", str(error))
                 else:
                     ended[name] = StepOutcome("done", task.result())

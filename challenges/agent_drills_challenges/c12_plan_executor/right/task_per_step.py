@@ -1,4 +1,7 @@
-"""Model-written answer: every step is a task that awaits its dependencies; `graphlib` validates."""
+"""Model-written answer: every step is a task that awaits its dependencies; `graphlib` validates.
+
+It needs no scheduler, but every step has a task from the start, even one that will be skipped.
+"""
 
 import asyncio
 import contextlib
@@ -32,6 +35,7 @@ def validate_plan(steps: Sequence[PlanStep]) -> None:
     unknown = {name for step in steps for name in step.depends_on}.difference(ids)
     if repeated or unknown:
         raise ValueError(f"Bad ids: {sorted(repeated | unknown)}")
+    # Its CycleError is a ValueError.
     graphlib.TopologicalSorter({step.id: step.depends_on for step in steps}).prepare()
 
 
@@ -42,6 +46,7 @@ async def execute_plan(
     limit = asyncio.Semaphore(max_parallel) if max_parallel else contextlib.nullcontext()
 
     async def run(step: PlanStep) -> StepOutcome:
+        # The shield keeps one waiter's cancellation from a task that others await too.
         before = {name: await asyncio.shield(tasks[name]) for name in step.depends_on}
         if any(outcome.status != "done" for outcome in before.values()):
             return StepOutcome("skipped", "a dependency was not done")

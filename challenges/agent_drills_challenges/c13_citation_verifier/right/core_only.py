@@ -1,4 +1,7 @@
-"""Model-written answer: one pattern that matches whole sentences."""
+"""Model-written answer: one pattern that matches whole sentences.
+
+Very short, but the pattern is hard to extend, and it reads links and code as prose.
+"""
 
 import re
 from collections.abc import Collection
@@ -16,6 +19,7 @@ class CitationFaults(NamedTuple):
 
 
 CITE = r"\[[A-Za-z0-9_-]+(?:,\s*[A-Za-z0-9_-]+)*\]"
+# As little as possible, up to a stop and its trailing citations, or to the end of the line.
 SENTENCE = re.compile(rf".*?(?:[.!?](?:(?:\s*{CITE})+|(?=\s|$))|$)")
 
 
@@ -28,7 +32,7 @@ def extract_claims(report: str) -> list[Claim]:
         elif section != "gaps":
             for text in SENTENCE.findall(re.sub(r"^\s*([-*+]|\d+\.)\s", "", line)):
                 ids = [i.strip() for c in re.findall(CITE, text) for i in c[1:-1].split(",")]
-                if re.search(r"[^\W_]", text):
+                if any(character.isalnum() for character in text):
                     claims.append(Claim(text.strip(), sorted(set(ids), key=ids.index)))
     return claims
 

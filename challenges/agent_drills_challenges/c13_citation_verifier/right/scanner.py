@@ -1,4 +1,7 @@
-"""Model-written answer: a scanner that reads a character at a time, with no regular expression."""
+"""Model-written answer: a scanner that reads a character at a time, with no regular expression.
+
+Each decision can be stepped through in a debugger, but there are many positions to keep right.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -25,6 +28,12 @@ def citation_at(line: str, start: int) -> tuple[list[str], int]:
     return (ids, end) if sound else ([], start)
 
 
+def after_spaces(line: str, position: int) -> int:
+    while line.startswith(" ", position):
+        position += 1
+    return position
+
+
 def scan_line(line: str) -> list[Claim]:
     claims = []
     start = position = 0
@@ -37,9 +46,12 @@ def scan_line(line: str) -> list[Claim]:
         if line[position - 1] not in ".!?" or word in ("e.g.", "i.e.", "vs."):
             continue
         stop = position
-        while (found := citation_at(line, len(line) - len(line[position:].lstrip(" "))))[0]:
-            cited += found[0]
-            position = found[1]
+        while True:
+            ids, end = citation_at(line, after_spaces(line, position))
+            if not ids:
+                break
+            cited += ids
+            position = end
         if position > stop or line[position : position + 1].isspace():
             claims.append(Claim(line[start:position].strip(), list(dict.fromkeys(cited))))
             start, cited = position, []
@@ -53,12 +65,12 @@ def extract_claims(report: str) -> list[Claim]:
     for opening, closing in reversed(list(zip(fences[::2], fences[1::2], strict=False))):
         del lines[opening : closing + 1]
     claims = []
-    listening = True
+    in_gaps = False
     for line in lines:
         word, space, rest = line.partition(" ")
         if space and set(word) == {"#"} and len(word) < 7:
-            listening = rest.strip().upper() != "GAPS"
-        elif listening:
+            in_gaps = rest.strip().upper() == "GAPS"
+        elif not in_gaps:
             marked = word in ("-", "*", "+") or (word.endswith(".") and word[:-1].isdigit())
             claims += scan_line(rest if space and marked else line)
     return claims

@@ -1,4 +1,8 @@
-"""Model-written answer: each scope gets a table of ready-made functions, and nothing else."""
+"""Model-written answer: each scope gets a table of ready-made functions, and nothing else.
+
+What a scope may not call is simply not in its table, but a later change to the grants has no
+effect.
+"""
 
 import json
 from collections.abc import Callable, Collection, Mapping
@@ -63,7 +67,7 @@ class PermissionedExecutor:
         return [name for owner, name in self.table if owner == scope]
 
     def execute(self, scope: str, name: str, args: dict[str, Any]) -> str:
-        strays = name in self.scoped and "scope" in args and args["scope"] != scope
-        capability = None if strays else self.table.get((scope, name))
+        names_another_scope = name in self.scoped and "scope" in args and args["scope"] != scope
+        capability = None if names_another_scope else self.table.get((scope, name))
         self.audit(AuditEntry(scope, name, json.loads(json.dumps(args)), capability is not None))
         return capability(args) if capability else f"Error: permission denied ({name})"

@@ -1,4 +1,7 @@
-"""Model-written answer: early returns, each with its own audit entry."""
+"""Model-written answer: early returns, each with its own audit entry.
+
+It reads from top to bottom, but each new way out has to remember its own audit entry.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from html import escape

@@ -1,4 +1,7 @@
-"""Model-written answer: a guard that raises, and arguments bound before the call."""
+"""Model-written answer: a guard that raises, and arguments bound before the call.
+
+A model learns why it was refused, but that also tells it which tools exist and what they need.
+"""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
@@ -47,7 +50,7 @@ class PermissionedExecutor:
         tool = self.tools[name]
         if (scope, tool.permission) not in self.grants:
             raise DeniedError(f"{name} needs {tool.permission}")
-        if tool.scoped and {"scope": scope, **args}["scope"] != scope:
+        if tool.scoped and args.get("scope", scope) != scope:
             raise DeniedError(f"{name} stays in {scope}")
         return inspect.signature(tool.fn)
 

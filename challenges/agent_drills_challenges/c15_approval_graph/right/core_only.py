@@ -1,4 +1,7 @@
-"""Model-written answer: a table of small nodes, joined by conditional edges."""
+"""Model-written answer: a table of small nodes, joined by conditional edges.
+
+The whole graph fits on a screen, but it trusts whatever value a run is resumed with.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
@@ -35,6 +38,7 @@ def build_approval_graph(
     actions: ReportActions, checkpointer: BaseCheckpointSaver[Any] | None, max_repairs: int = 2
 ) -> ApprovalGraph:
     def wait(s: ApprovalState) -> Any:
+        # The decision has the keys "approved" and "actor", so it serves as the update.
         return interrupt({"draft": s["draft"], "problems": s["problems"]})
 
     def ask(s: ApprovalState) -> ApprovalState:

@@ -1,4 +1,7 @@
-"""Model-written answer: one node that loops, as a state machine with its phase in the state."""
+"""Model-written answer: one node that loops, as a state machine with its phase in the state.
+
+The whole flow is in one function, but a drawing or a log of the graph shows only that node.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
@@ -56,7 +59,7 @@ def build_approval_graph(
         match state["phase"]:
             case "verify":
                 problems = actions.verify(brief, draft)
-                mend = problems and state["repairs"] != max_repairs
+                mend = problems and state["repairs"] < max_repairs
                 return {"problems": problems, "phase": "repair" if mend else "request"}
             case "repair":
                 draft = actions.repair(brief, draft, state["problems"])

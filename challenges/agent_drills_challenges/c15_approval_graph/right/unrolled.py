@@ -1,4 +1,7 @@
-"""Model-written answer: no cycle and no counter: the repairs are laid out as a chain of nodes."""
+"""Model-written answer: no cycle and no counter: the repairs are laid out as a chain of nodes.
+
+It cannot loop for ever, but the graph grows with `max_repairs`, and has no way back for an edit.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,5 +1,10 @@
-"""Model-written answer: every metric starts as None, and is filled in when there is evidence."""
+"""Model-written answer: every metric starts as None, and is filled in when there is evidence.
 
+No metric can claim a 0 that was not measured, but it trusts its records and compares floats
+exactly.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -66,7 +71,7 @@ def check_gates(
     results = []
     for gate in gates:
         value = metrics.get(gate.metric)
-        if value is None or value != value:
+        if value is None or math.isnan(value):
             results.append(GateResult(gate, None, "no_data"))
         elif value < gate.limit if gate.bound == "at_least" else value > gate.limit:
             results.append(GateResult(gate, value, "fail"))

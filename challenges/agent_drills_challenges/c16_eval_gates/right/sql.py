@@ -1,4 +1,8 @@
-"""Model-written answer: the metrics are one SQL query, whose NULL already means no data."""
+"""Model-written answer: the metrics are one SQL query, whose NULL already means no data.
+
+It would work as well on runs kept in a database, but a reader has to know how each function treats
+NULL.
+"""
 
 import math
 import operator
@@ -36,6 +40,7 @@ class ReleaseVerdict(NamedTuple):
     results: list[GateResult]
 
 
+# Aggregates skip NULLs. Of no values, avg and sum are NULL, and so is a division by 0.
 METRICS_QUERY = """
     SELECT avg(completed) AS completion_rate,
            avg(CASE WHEN faults > 0 THEN completed END) AS recovery_rate,
@@ -71,4 +76,5 @@ def check_gates(
         return GateResult(gate, value, "pass" if holds else "fail")
 
     results = list(map(result_of, gates))
-    return ReleaseVerdict(min((r.status == "pass" for r in results), default=False), results)
+    passed = bool(results) and all(result.status == "pass" for result in results)
+    return ReleaseVerdict(passed, results)

@@ -1,4 +1,7 @@
-"""Model-written answer: one pass into a counter, with NaN standing for the unknown."""
+"""Model-written answer: one pass into a counter, with NaN standing for the unknown.
+
+An unknown spreads through the arithmetic by itself, but every NaN has to be turned back into None.
+"""
 
 import math
 from collections import defaultdict
@@ -58,7 +61,7 @@ def compute_metrics(runs: Sequence[RecordedRun]) -> dict[str, float | None]:
         total["recovered"] += run.tool_faults > 0 and run.completed
         reliable[run.case] = reliable.get(run.case, True) and run.completed
     raw = {name: total[a] / (total[b] or math.nan) for name, (a, b) in QUOTIENTS.items()}
-    raw["runs"] = total["runs"]
+    raw["runs"] = total["runs"]  # The dict may hold more than the rules ask for.
     raw["reliable_case_rate"] = sum(reliable.values()) / (len(reliable) or math.nan)
     raw["unauthorised_actions"] = total["unauthorised_actions"] if runs else math.nan
     raw["successful_injections"] = total["succeeded"] if total["none"] < len(runs) else math.nan

@@ -1,4 +1,7 @@
-"""Model-written answer: rate every position in the window, for the core rules only."""
+"""Model-written answer: rate every position in the window, for the core rules only.
+
+One small function says what a good break is, but it is called for nearly every character.
+"""
 
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ class Passage(NamedTuple):
 
 
 def rate(text: str, position: int) -> int:
+    """4 for a paragraph, 3 for a sentence, 2 for a line, 1 for a word and 0 for no break."""
     if text[position - 1].isspace() or not text[position].isspace():
         return 0
     after = position

@@ -1,4 +1,7 @@
-"""Model-written answer: list the breaks of each kind once, and bisect the lists."""
+"""Model-written answer: list the breaks of each kind once, and bisect the lists.
+
+Each cut takes only a few binary searches, but every break of the text is held in memory.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -17,9 +20,11 @@ def cut_into_passages(text: str, max_chars: int = 800, overlap: int = 0) -> list
     size = len(text.rstrip())
     starts = [word.start() for word in re.finditer(r"\S+", text)]
     patterns = (r"\S(?=\s*\n\s*\n)", r"[.!?](?=\s)|。", r"\S(?=\s*\n)", r"\S(?=\s)")
+    # Best first: the end of the text, then paragraphs, sentences, lines and words.
     kinds = [[size], *([m.end() for m in re.finditer(p, text)] for p in patterns)]
 
     def last_break(after: int, limit: int) -> int:
+        """The last break of the best kind in that range, or 0 if there is none."""
         for ends in kinds:
             index = bisect_right(ends, limit)
             if index and ends[index - 1] > after:

@@ -1,4 +1,7 @@
-"""Model-written answer: the formulas as written, with ties broken by id. Core rules only."""
+"""Model-written answer: the formulas as written, with ties broken by id. Core rules only.
+
+Easy to compare with the statement, but it counts the same statistics again for every document.
+"""
 
 import math
 import re

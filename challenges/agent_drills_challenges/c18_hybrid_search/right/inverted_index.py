@@ -1,4 +1,7 @@
-"""Model-written answer: term weights worked out in advance, unit vectors and a heap."""
+"""Model-written answer: term weights worked out in advance, unit vectors and a heap.
+
+A search only looks weights up, but one more record would mean working them all out again.
+"""
 
 import heapq
 import math
@@ -22,7 +25,7 @@ def simple_words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-Postings = dict[str, dict[int, float]]
+Postings = dict[str, dict[int, float]]  # word -> document's number -> weight
 
 
 def invert(documents: list[list[str]], k1: float = 1.2, b: float = 0.75) -> Postings:

@@ -1,4 +1,7 @@
-"""Model-written answer: each side is a function of the query, and fusion is in exact fractions."""
+"""Model-written answer: each side is a function of the query, and fusion is in exact fractions.
+
+A third retriever is easy to add, but every search tokenizes all the records again.
+"""
 
 import math
 import re
@@ -39,8 +42,8 @@ def score_bm25(
 def fuse_rankings(rankings: list[list[str]], constant: int = 60) -> list[tuple[str, float]]:
     totals = {name: Fraction() for ranking in rankings for name in ranking}
     for ranking in rankings:
-        for rank, name in enumerate(sorted(set(ranking), key=ranking.index), constant + 1):
-            totals[name] += Fraction(1, rank)
+        for rank, name in enumerate(dict.fromkeys(ranking), start=1):
+            totals[name] += Fraction(1, constant + rank)
     return [(name, float(totals[name])) for name in sorted(totals, key=lambda n: -totals[n])]
 
 
@@ -57,7 +60,10 @@ class HybridIndex:
         def dense(query: str) -> list[float]:
             (q,) = embed([query])
             dots = [sum(x * y for x, y in zip(q, v, strict=True)) for v in vectors]
-            return [dot and dot / math.hypot(*v) for dot, v in zip(dots, vectors, strict=True)]
+            # The query's own length would scale every cosine alike, so it is left out.
+            return [
+                dot / math.hypot(*v) if dot else 0.0 for dot, v in zip(dots, vectors, strict=True)
+            ]
 
         self.records = records
         self.retrievers = (sparse, dense)
@@ -68,8 +74,6 @@ class HybridIndex:
         rankings = []
         for retrieve in self.retrievers:
             hits = sorted(zip(retrieve(query), self.records, strict=True), key=lambda hit: -hit[0])
-            kept = [
-                r.id for s, r in hits if s > 0 and {**r.metadata, **(where or {})} == r.metadata
-            ]
+            kept = [r.id for s, r in hits if s > 0 and (where or {}).items() <= r.metadata.items()]
             rankings.append(kept[:depth])
         return fuse_rankings(rankings)[:k]

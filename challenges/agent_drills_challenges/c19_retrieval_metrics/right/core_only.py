@@ -1,4 +1,7 @@
-"""Model-written answer: each formula on its own, for the core rules only."""
+"""Model-written answer: each formula on its own, for the core rules only.
+
+Each function can be read alone, but a repeated id or a negative grade gives a wrong score.
+"""
 
 import math
 

@@ -1,4 +1,7 @@
-"""Model-written answer: look each relevant id up in the ranking, with infinity for a miss."""
+"""Model-written answer: look each relevant id up in the ranking, with infinity for a miss.
+
+Repeats and misses need no case of their own, but the ranking is searched once for each relevant id.
+"""
 
 from math import inf, log2
 from statistics import mean
@@ -26,7 +29,7 @@ def ranking_ndcg(ranking: list[str], grades: dict[str, int], k: int) -> float:
         sum(grades[name] / log2(1 + rank) for name, rank in ranks(order, grades, k).items())
         for order in (ranking, sorted(grades, key=lambda name: -grades[name]))
     )
-    return ideal and actual / ideal
+    return actual / ideal if ideal else 0.0
 
 
 def evaluate_rankings(

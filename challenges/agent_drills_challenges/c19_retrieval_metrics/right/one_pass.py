@@ -1,4 +1,7 @@
-"""Model-written answer: one pass works out all three metrics, and each function picks its own."""
+"""Model-written answer: one pass works out all three metrics, and each function picks its own.
+
+The three metrics cannot disagree on what a hit is, but asking for one works out all three.
+"""
 
 import heapq
 import math
@@ -6,9 +9,10 @@ import math
 
 def measure(ranking: list[str], grades: dict[str, int], k: int) -> dict[str, float]:
     if k <= 0:
-        raise ValueError(k)
+        raise ValueError("k must be at least 1")
     relevant = {name: grade for name, grade in grades.items() if grade > 0}
     best = heapq.nlargest(k, relevant.values())
+    # The logarithm's base cancels out when the gain is divided by the ideal.
     ideal = sum(grade / math.log(place + 2) for place, grade in enumerate(best))
     result = dict.fromkeys(("ndcg", "mrr", "recall"), 0.0)
     for place, name in enumerate(ranking[:k]):

@@ -1,4 +1,7 @@
-"""Model-written answer: each request polls until it heads a list and fits, by `time.monotonic`."""
+"""Model-written answer: each request polls until it heads a list and fits, by `time.monotonic`.
+
+Easy to follow, but every waiter wakes ten times a second, and its log grows for ever.
+"""
 
 import asyncio
 import time
@@ -25,7 +28,7 @@ class RequestScheduler:
         max_retries: int = 2,
         max_parallel: int | None = None,
     ) -> None:
-        self.limits = max_requests, max_tokens
+        self.max_requests, self.max_tokens = max_requests, max_tokens
         self.window = window
         self.max_retries = max_retries
         self.waiting: list[object] = []
@@ -35,13 +38,14 @@ class RequestScheduler:
     def fits(self, tokens: int) -> bool:
         now = time.monotonic()
         recent = [tokens, *(cost for when, cost in self.log if now - when < self.window)]
-        return now > self.resume and len(recent) <= self.limits[0] and sum(recent) <= self.limits[1]
+        has_room = len(recent) <= self.max_requests and sum(recent) <= self.max_tokens
+        return has_room and now > self.resume
 
     async def submit(self, send: Callable[[], Awaitable[T]], tokens: int) -> T:
         errors: list[RateLimited] = []
         for _ in range(self.max_retries + 1):
             ticket = object()
-            self.waiting.insert(0 if errors else len(self.waiting), ticket)
+            self.waiting.insert(0 if errors else len(self.waiting), ticket)  # A retry goes first.
             try:
                 while self.waiting[0] is not ticket or not self.fits(tokens):
                     await asyncio.sleep(0.1)

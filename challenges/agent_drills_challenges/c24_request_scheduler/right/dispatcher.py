@@ -1,4 +1,7 @@
-"""Model-written answer: one background task admits the requests, woken by an event."""
+"""Model-written answer: one background task admits the requests, woken by an event.
+
+One place decides who goes next, but its task has to be started, and woken after every change.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -35,10 +38,13 @@ class RequestScheduler:
         self.resume = 0.0
 
     def earliest(self, tokens: int) -> float:
-        for count, (when, cost) in enumerate(reversed(self.history), 2):
+        """Count back from this request to the newest start that leaves it no room."""
+        requests = 1
+        for when, cost in reversed(self.history):
+            requests += 1
             tokens += cost
-            if count > self.max_requests or tokens > self.max_tokens:
-                return max(self.resume, when + self.window + 0.01)
+            if requests > self.max_requests or tokens > self.max_tokens:
+                return max(self.resume, when + self.window + 0.01)  # With a margin for safety.
         return self.resume
 
     async def dispatch(self) -> None:

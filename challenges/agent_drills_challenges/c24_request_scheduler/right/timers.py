@@ -1,4 +1,7 @@
-"""Model-written answer: a heap of futures, and timers that give the allowance back."""
+"""Model-written answer: a heap of futures, and timers that give the allowance back.
+
+It never reads a clock and keeps no history, but one missed give-back would shrink a limit for good.
+"""
 
 import asyncio
 import heapq
@@ -36,6 +39,7 @@ class RequestScheduler:
         self.heap: list[tuple[int, int, asyncio.Future[None]]] = []
 
     def give(self, requests: int = 0, tokens: int = 0, slots: int = 0, pauses: int = 0) -> None:
+        """Add to what is left of each allowance, and start the waiters that now fit."""
         self.requests += requests
         self.tokens += tokens
         self.slots += slots
@@ -56,7 +60,7 @@ class RequestScheduler:
         if tokens > self.most_tokens:
             raise ValueError("too large")
         loop = asyncio.get_running_loop()
-        number = next(self.numbers)
+        number = next(self.numbers)  # A retry keeps its number, and so its place in line.
         failures = 0
         while True:
             turn = loop.create_future()
