@@ -41,14 +41,16 @@ def assemble_stream(
     for data in read_sse(chunks):
         if data == "[DONE]":
             return draft.finish()
-        match json.loads(data):
-            case {"type": "message_stop"}:
+        event = json.loads(data)
+        # The type decides, since a new one may have any fields. OpenAI's events have none.
+        match event.get("type"), event:
+            case "message_stop", _:
                 return draft.finish()
-            case {"error": {"message": message}}:
+            case "error" | None, {"error": {"message": message}}:
                 raise BrokenStream(message)
-            case {"choices": [choice]}:
+            case None, {"choices": [choice]}:
                 _add_openai_choice(draft, choice)
-            case event:
+            case _:
                 _add_anthropic_event(draft, event)
     raise BrokenStream("The stream ended before the reply did.")
 
@@ -103,15 +105,21 @@ class _Draft:
 
 def _add_anthropic_event(draft: _Draft, event: dict[str, Any]) -> None:
     match event:
-        case {"content_block": {"type": "tool_use"} as block}:
+        case {"type": "content_block_start", "content_block": {"type": "tool_use"} as block}:
             draft.calls[event["index"]] = _Call(block["id"], block["name"])
-        case {"delta": {"type": "text_delta", "text": piece}}:
+        case {"type": "content_block_delta", "index": index, "delta": delta}:
+            _add_anthropic_delta(draft, index, delta)
+        case {"type": "message_delta", "delta": {"stop_reason": reason}}:
+            draft.stop_reason = reason
+
+
+def _add_anthropic_delta(draft: _Draft, index: int, delta: dict[str, Any]) -> None:
+    match delta:
+        case {"type": "text_delta", "text": piece}:
             draft.add_text(piece)
         # Tools that the provider runs itself stream their input too, and are not ours to run.
-        case {"delta": {"partial_json": fragment}, "index": index} if index in draft.calls:
+        case {"type": "input_json_delta", "partial_json": fragment} if index in draft.calls:
             draft.calls[index].fragments.append(fragment)
-        case {"delta": {"stop_reason": reason}}:
-            draft.stop_reason = reason
 
 
 def _add_openai_choice(draft: _Draft, choice: dict[str, Any]) -> None:

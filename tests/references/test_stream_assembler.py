@@ -127,3 +127,34 @@ def test_an_error_event_stops_it_and_both_sdks():
         list(client_of(anthropic.Anthropic, [error]).messages.create(**QUESTION, stream=True))
     with pytest.raises(openai.APIError, match="Overloaded"):
         list(client_of(openai.OpenAI, [error]).chat.completions.create(**QUESTION, stream=True))
+
+
+def test_an_error_in_openais_form_has_no_type_and_stops_it_too():
+    error = b'data: {"error": {"message": "Overloaded", "type": "server_error"}}\n\n'
+
+    with pytest.raises(BrokenStream, match="Overloaded"):
+        assemble_stream([error])
+    with pytest.raises(openai.APIError, match="Overloaded"):
+        list(client_of(openai.OpenAI, [error]).chat.completions.create(**QUESTION, stream=True))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"error": {"message": "A search failed."}},
+        {"delta": {"type": "text_delta", "text": "No"}, "index": 0},
+        {"delta": {"stop_reason": "refusal"}},
+        {"content_block": {"type": "tool_use", "id": "t1", "name": "clock"}, "index": 1},
+        {"choices": [{"delta": {"content": "No"}}]},
+    ],
+)
+def test_a_new_type_of_event_is_ignored_whatever_its_fields_as_the_sdk_ignores_it(fields):
+    stream = START + block(0, {"type": "text", "text": ""}, [{"type": "text_delta", "text": "Hi"}])
+    stream += event("message_delta", delta={"stop_reason": "end_turn"}, usage={"output_tokens": 9})
+    chunks = [(stream + event("news", **fields) + event("message_stop")).encode()]
+
+    with client_of(anthropic.Anthropic, chunks).messages.stream(**QUESTION) as theirs:
+        message = theirs.get_final_message()
+
+    assert ([part.text for part in message.content], message.stop_reason) == (["Hi"], "end_turn")
+    assert assemble_stream(chunks) == StreamedReply("Hi", [], "end_turn")

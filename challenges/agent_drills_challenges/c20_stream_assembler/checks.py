@@ -2,11 +2,11 @@
 
 import json
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 
 
 class Stream:
-    """Chunks that can be read once. A failure shows `label`, since the bytes are long."""
+    """Chunks that can be read once. A call shows `label`, and the trace shows each chunk."""
 
     def __init__(self, chunks, label):
         self.read = 0
@@ -18,7 +18,9 @@ class Stream:
 
     def __next__(self):
         self.read += 1
-        return next(self._chunks)
+        chunk = next(self._chunks)
+        trace.said(chunk, by="stream")
+        return chunk
 
     def __repr__(self):
         return f"<{self._label}>"
@@ -121,6 +123,13 @@ def test_data_as_sent(answer):
 
 
 @rule("events")
+def test_any_data(answer):
+    """To read_sse no data is special, and none is too long."""
+    expect_events(answer, [b"data: [DONE]\n\ndata: more\n\n"], ["[DONE]", "more"])
+    expect_events(answer, [b"data: " + b"a" * 10_000 + b"z\n\n"], ["a" * 10_000 + "z"])
+
+
+@rule("events")
 def test_several_lines(answer):
     """The data lines of one event are joined by a line break."""
     expect_events(answer, [b"data: a\nid: 1\ndata:\n: hello\ndata: b\n\n"], ["a\n\nb"])
@@ -211,16 +220,34 @@ def test_other_types(answer):
         delta(0, "summary_delta", text="Thought a little"),
         stop(0),
         {"type": "news"},
-        *text(1, "Hello"),
+        start(1, "text", text=""),
+        delta(1, "citations_delta", citation={"cited_text": "Hi"}),
+        delta(1, "text_delta", text="Hello"),
+        stop(1),
     )
-    reply = assemble(answer, events, "a ping, a thinking block, a new type of event, and text")
+    reply = assemble(answer, events, "a ping, thinking, a new type of event, and cited text")
     expect_reply(reply, text="Hello", tool_calls=[])
+
+
+@rule("text")
+def test_familiar_fields(answer):
+    """An event of another type is ignored, even if it has the fields of one that matters."""
+    *before, end = message(*text(0, "Hi"))
+    for known in (
+        delta(0, "text_delta", text=" there"),
+        tool(1, "clock")[0],
+        {"delta": {"stop_reason": "refusal"}},
+        {"error": {"message": "A search failed."}},
+    ):
+        events = [*before, known | {"type": "news"}, end]
+        reply = assemble(answer, events, "the text 'Hi', and an event of the new type 'news'")
+        expect_reply(reply, text="Hi", tool_calls=[], stop_reason="end_turn")
 
 
 @rule("text")
 def test_text_like_an_event(answer):
     """Text is only text, even if it reads like the end of a stream."""
-    pieces = ("[DONE]", " or ", "message_stop", " or ", "error")
+    pieces = ("Error: ", "[DONE]", " or ", "message_stop", " or ", "error")
     reply = assemble(answer, message(*text(0, *pieces)), f"the pieces {pieces}")
     expect_reply(reply, text="".join(pieces))
 
@@ -241,6 +268,28 @@ def test_no_arguments(answer):
     events = message(*tool(0, "clock"), *tool(1, "clock", ""))
     reply = assemble(answer, events, "a call with no fragments, and one with the fragment ''")
     expect_reply(reply, tool_calls=[called(0, "clock"), called(1, "clock")])
+
+
+@rule("tool-calls")
+def test_input_as_sent(answer):
+    """An input keeps its keys and numbers, and only input_json_delta adds to it."""
+    *begun, end = tool(0, "log", '{"error": "none", "id": 9007199254740993, "share": 0.1234567}')
+    events = message(*begun, delta(0, "draft_delta", partial_json="{"), end)
+    reply = assemble(answer, events, "a call, with a delta of a new type in its block")
+    wanted = called(0, "log", error="none", id=9007199254740993, share=0.1234567)
+    expect_reply(reply, tool_calls=[wanted])
+    expect(reply.tool_calls[0]["input"]["id"], "the input's id").is_a(int)
+
+
+@rule("tool-calls")
+def test_many_calls(answer):
+    """Twelve calls all come back, in order."""
+    events = message(*(event for index in range(12) for event in tool(index, "clock")))
+    reply = assemble(answer, events, "the calls t0 to t11")
+    expect(reply).to(
+        "have the calls t0 to t11, in that order",
+        lambda got: [one["id"] for one in got.tool_calls] == [f"t{n}" for n in range(12)],
+    )
 
 
 @rule("tool-calls")
@@ -270,6 +319,7 @@ def test_text_live(answer):
     seen = []
 
     def on_text(piece):
+        trace.called("on_text", piece)
         if piece != "":  # A block opens with an empty text, which does no harm.
             seen.append((piece, stream.read))
 
@@ -353,15 +403,20 @@ def test_chat_text(answer):
     """An OpenAI stream gives its text and finish reason, past nulls and empty choices."""
     events = [
         chat(role="assistant", content=None, tool_calls=None),
-        chat(content="Hi"),
+        chat(content="[DONE]"),
         chat("length", content=" "),
         {"choices": [{"delta": {}}]},
         {"choices": [], "usage": {"total_tokens": 9}},
     ]
     pieces = []
-    reply = call(answer.assemble_stream, chat_stream(events, "'Hi' and ' '"), pieces.append)
-    expect_reply(reply, text="Hi ", tool_calls=[], stop_reason="length")
-    expect([piece for piece in pieces if piece != ""], "what on_text got").equals(["Hi", " "])
+
+    def on_text(piece):
+        trace.called("on_text", piece)
+        pieces.append(piece)
+
+    reply = call(answer.assemble_stream, chat_stream(events, "the texts '[DONE]' and ' '"), on_text)
+    expect_reply(reply, text="[DONE] ", tool_calls=[], stop_reason="length")
+    expect([piece for piece in pieces if piece != ""], "what on_text got").equals(["[DONE]", " "])
 
 
 @rule("openai")

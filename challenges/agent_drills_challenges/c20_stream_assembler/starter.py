@@ -17,12 +17,12 @@ class BrokenStream(Exception):
 
 
 def read_sse(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Yield the data of each server-sent event, as soon as the event is whole."""
+    """Yield the data of each server-sent event, as soon as it is whole."""
     raise NotImplementedError
 
 
 def assemble_stream(
     chunks: Iterable[bytes], on_text: Callable[[str], object] | None = None
 ) -> StreamedReply:
-    """Build the model's reply from its events, and pass each piece of text to `on_text`."""
+    """Build the reply from its events. `on_text` gets each piece of text."""
     raise NotImplementedError

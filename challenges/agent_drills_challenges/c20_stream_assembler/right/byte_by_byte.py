@@ -1,4 +1,7 @@
-"""Model-written answer: read one byte at a time, keep every event, and look through them last."""
+"""Model-written answer: read one byte at a time, keep every event, and look through them last.
+
+No split can confuse it, but it is slow on long streams and holds every event until the end.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -22,7 +25,7 @@ def read_sse(chunks: Iterable[bytes]) -> Iterator[str]:
     for byte in (byte for chunk in chunks for byte in chunk):
         if byte not in b"\r\n":
             line.append(byte)
-        elif (previous, byte) != (13, 10):
+        elif bytes([previous, byte]) != b"\r\n":  # The "\r" has already ended that line.
             if line[:5] == b"data:":
                 data += line[5:].removeprefix(b" ") + b"\n"
             elif data and not line:
@@ -33,10 +36,14 @@ def read_sse(chunks: Iterable[bytes]) -> Iterator[str]:
 
 
 def assemble_stream(chunks: Iterable[bytes], on_text: Any = None) -> StreamedReply:
-    seen: dict[str, list[Any]] = {}
+    seen: dict[str, list[Any]] = {}  # By the type of the event, or of its block or delta.
     for data in read_sse(chunks):
         event = json.loads(data)
-        kind = event.get("delta", event.get("content_block", {})).get("type", event["type"])
+        kind = event["type"]
+        if kind == "content_block_start":
+            kind = event["content_block"]["type"]
+        elif kind == "content_block_delta":
+            kind = event["delta"]["type"]
         seen.setdefault(kind, []).append(event)
         if kind == "text_delta" and on_text is not None:
             on_text(event["delta"]["text"])

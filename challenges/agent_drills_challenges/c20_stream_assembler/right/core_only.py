@@ -1,4 +1,7 @@
-"""Model-written answer: a buffer of bytes and one chain of ifs, for the core rules only."""
+"""Model-written answer: a buffer of bytes and one chain of ifs, for the core rules only.
+
+Short and easy to follow, but it knows one provider, and a server tool's fragments break it.
+"""
 
 import json
 from collections.abc import Iterable, Iterator

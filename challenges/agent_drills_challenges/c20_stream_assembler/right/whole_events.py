@@ -1,4 +1,7 @@
-"""Model-written answer: split at blank lines, and finish each block when it closes."""
+"""Model-written answer: split at blank lines, and finish each block when it closes.
+
+Two patterns do all the parsing, but a long event is searched again with every chunk.
+"""
 
 import codecs
 import json
@@ -37,12 +40,15 @@ def assemble_stream(chunks: Iterable[bytes], on_text: Any = None) -> StreamedRep
         match event["type"]:
             case "content_block_start":
                 blocks[event["index"]] = event["content_block"] | {"parts": []}
-                show(event["content_block"].get("text", ""))
+                if event["content_block"]["type"] == "text":
+                    show(event["content_block"]["text"])
             case "content_block_delta":
                 parts = blocks[event["index"]]["parts"]
-                parts.append(event["delta"].get("text", event["delta"].get("partial_json")))
                 if event["delta"]["type"] == "text_delta":
+                    parts.append(event["delta"]["text"])
                     show(parts[-1])
+                elif event["delta"]["type"] == "input_json_delta":
+                    parts.append(event["delta"]["partial_json"])
             case "content_block_stop":
                 block = blocks[event["index"]]
                 if block["type"] == "tool_use":
