@@ -1,13 +1,13 @@
 """One turn of tool use through Anthropic's client, with plain functions as the tools."""
 
 import inspect
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from anthropic import Anthropic
 from anthropic.types import MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 from pydantic import TypeAdapter, validate_call
+from pydantic_core import to_json
 
 MAX_TOKENS = 1024
 
@@ -66,12 +66,22 @@ def _result_of(
 ) -> ToolResultBlockParam:
     result: ToolResultBlockParam = {"type": "tool_result", "tool_use_id": call.id}
     try:
-        if call.name not in functions:
+        function = functions.get(call.name)
+        if function is None:
             raise LookupError(f"There is no tool named {call.name}.")
-        output = validate_call(functions[call.name])(**call.input)
-        result["content"] = output if isinstance(output, str) else json.dumps(output)
+        output = validate_call(function)(**call.input)
     except Exception as error:
         # With its type, since the API refuses an error whose content is empty.
         result["content"] = f"{type(error).__name__}: {error}"
         result["is_error"] = True
+    else:
+        # The tool has done its work. Told that it failed, the model would run it again.
+        result["content"] = output if isinstance(output, str) else _as_json(output)
     return result
+
+
+def _as_json(value: object) -> str:
+    try:
+        return to_json(value).decode()  # It knows dates and dataclasses, and escapes no script.
+    except ValueError:
+        return repr(value)

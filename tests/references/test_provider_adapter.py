@@ -1,6 +1,7 @@
 """The provider-adapter reference against the SDK's own tool decorator and tool runner."""
 
 import json
+from datetime import date
 from typing import Literal
 
 import pytest
@@ -67,3 +68,31 @@ def test_a_turn_sends_what_the_sdks_runner_sends():
     assert len(ours.requests) == len(replies)
     assert conversations(ours) == conversations(theirs)
     assert (turn.text, turn.stop_reason) == (last.content[0].text, last.stop_reason)
+
+
+def holding_itself():
+    rooms = []
+    rooms.append(rooms)
+    return rooms
+
+
+@pytest.mark.parametrize(
+    ("output", "content"),
+    [
+        (date(2030, 5, 17), '"2030-05-17"'),
+        ({date(2030, 5, 17): {"東京"}}, '{"2030-05-17":["東京"]}'),
+        (range(3), "range(0, 3)"),
+        (b"\xff", "b'\\xff'"),
+        (holding_itself(), "[[...]]"),
+    ],
+)
+def test_a_tool_that_ran_has_not_failed_whatever_it_returned(output, content):
+    def book() -> object:
+        return output
+
+    api = FakeApi(reply("tool_use", use("t1", "book")), reply("end_turn"))
+
+    run_anthropic_turn(api.client, "a-model", QUESTION, [book])
+
+    [result] = api.requests[1]["messages"][-1]["content"]
+    assert result == {"type": "tool_result", "tool_use_id": "t1", "content": content}

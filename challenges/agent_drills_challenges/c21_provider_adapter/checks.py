@@ -7,7 +7,7 @@ from typing import Literal
 import anthropic
 import pytest
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 
 from .fake_api import FakeApi, reply
 
@@ -19,26 +19,60 @@ QUESTION = [
 THINKING = {"type": "thinking", "thinking": "Hmm.", "signature": "c2lnbmVk"}
 REDACTED = {"type": "redacted_thinking", "data": "c2VjcmV0"}
 SEARCH = {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {"query": "sums"}}
-VALUES = {"text": 'Error: 東京 "a"\n', "empty": "", "zero": 0, "none": None, "dict": {"ok": [True]}}
-ERRORS = {"key": KeyError("it is gone"), "os": OSError("it is gone"), "silent": TimeoutError()}
+VALUES = {
+    "text": 'Error: 東京 "a"\n',
+    "empty": "",
+    "long": "word " * 4000 + "end",
+    "zero": 0,
+    "float": 0.123456789,
+    "none": None,
+    "dict": {"error": "none", "ok": [True]},
+}
+
+
+class RoomTaken(Exception):
+    pass
+
+
+ERRORS = {
+    "key": KeyError("it is gone"),
+    "os": OSError("it is gone"),
+    "own": RoomTaken("it is gone"),
+    "silent": TimeoutError(),
+}
 
 ran = []
+
+
+# The tools write their own trace. An answer reads their signatures, which a wrapper could hide.
+def returning(name, value):
+    trace.returned(name, value)
+    return value
 
 
 def add(a: int, b: int = 10) -> str:
     """Add two numbers."""
     ran.append(f"add({a}, {b})")
-    return str(a + b)
+    trace.called("add", a=a, b=b)
+    return returning("add", str(a + b))
 
 
 def fetch(key: str) -> object:
     """Fetch a value."""
-    return VALUES[key]
+    trace.called("fetch", key=key)
+    return returning("fetch", VALUES[key])
 
 
 def fail(how: str) -> str:
     """Fail."""
-    raise ERRORS[how]
+    trace.called("fail", how=how)
+    raise returning("fail", ERRORS[how])
+
+
+def pay(amount: float) -> str:
+    """Pay an amount."""
+    trace.called("pay", amount=amount)
+    return returning("pay", "Paid.")
 
 
 def book(city: str, nights: int, *, price: float, pets: bool = False, note: str = "") -> str:
@@ -59,11 +93,13 @@ class Calendar:
 
 
 def plot(points: list[int], style: Literal["line", "bar"]):
-    return "Drawn."
+    trace.called("plot", points=points, style=style)
+    return returning("plot", "Drawn.")
 
 
 def quoted(count: "int", names: "list[str]"):
-    pass
+    trace.called("quoted", count=count, names=names)
+    return returning("quoted", "Counted.")
 
 
 def text(words):
@@ -239,16 +275,17 @@ def test_messages_unchanged(answer):
 
 @rule("request")
 def test_api_error(answer):
-    """An error from the API passes through."""
-    with expect_raises(anthropic.RateLimitError):
-        run(answer, FakeApi(429, DONE))
+    """Any error from the API passes through."""
+    for status, kind in [(429, anthropic.RateLimitError), (400, anthropic.BadRequestError)]:
+        with expect_raises(kind):
+            run(answer, FakeApi(status, DONE))
 
 
 @rule("ending")
 def test_text(answer):
     """The result has the text of all the text blocks, wherever they stand."""
-    api = FakeApi(reply("end_turn", THINKING, text("It is "), text("noon.\n")))
-    expect_turn(run(answer, api, []), text="It is noon.\n", stop_reason="end_turn")
+    api = FakeApi(reply("end_turn", THINKING, text("Error: "), text("a fault.\n")))
+    expect_turn(run(answer, api, []), text="Error: a fault.\n", stop_reason="end_turn")
     expect_requests(api, 1)
 
 
@@ -328,9 +365,9 @@ def test_content(answer):
 
 @rule("tool-errors")
 def test_tool_raises(answer):
-    """An exception becomes an error result, and the next call still runs."""
-    calls = [use("t1", "fail", how="key"), use("t2", "fail", how="os"), use("t3", "add", a=1)]
-    *failures, last = results_of(answer, *calls, functions=[fail, add])
+    """Any exception becomes an error result, and the next call still runs."""
+    calls = [use(f"t{n}", "fail", how=how) for n, how in enumerate(("key", "os", "own"))]
+    *failures, last = results_of(answer, *calls, use("t3", "add", a=1), functions=[fail, add])
     for result in failures:
         expect_content(result, failed=True).contains("it is gone")
     expect_content(last, failed=False).equals("11")
@@ -358,7 +395,7 @@ def test_never_empty(answer):
 @rule("bounded")
 def test_max_requests(answer):
     """A model that keeps calling gets max_requests requests, and its last calls do not run."""
-    for options in ({"max_requests": 1}, {}):
+    for options in ({"max_requests": 1}, {}, {"max_requests": 11}):
         ran.clear()
         api, count = FakeApi(ADDING), options.get("max_requests", 5)
         turn = run(answer, api, **options)
@@ -411,6 +448,22 @@ def test_wrong_item_or_choice(answer):
     expect_content(third, failed=False).equals("Drawn.")
 
 
+@rule("validation")
+def test_whole_number(answer):
+    """A whole number fits a float."""
+    [result] = results_of(answer, use("t1", "pay", amount=3), functions=[pay])
+    expect_content(result, failed=False).equals("Paid.")
+
+
+@rule("validation")
+def test_checked_by_string_annotations(answer):
+    """Annotations that are written as strings are checked too."""
+    calls = [use("t1", "quoted", count="one", names=[]), use("t2", "quoted", count=1, names=["a"])]
+    first, second = results_of(answer, *calls, functions=[quoted])
+    expect_content(first, failed=True).contains("count")
+    expect_content(second, failed=False).equals("Counted.")
+
+
 @rule("pause")
 def test_pause(answer):
     """A paused reply is sent back with nothing after it."""
@@ -434,9 +487,9 @@ def test_usage(answer):
     """The tokens of every request are added up, however the turn ends."""
     for reason in ("end_turn", "tool_use"):
         first = reply("tool_use", use("t1", "add", a=1), tokens=(100, 7))
-        last = reply(reason, use("t2", "add", a=1), tokens=(130, 20))
+        last = reply(reason, use("t2", "add", a=1), tokens=(131, 20))
         turn = run(answer, FakeApi(first, last), max_requests=2)
-        expect_turn(turn, input_tokens=230, output_tokens=27)
+        expect_turn(turn, input_tokens=231, output_tokens=27)
     api = FakeApi(reply("pause_turn", text("Searching."), tokens=(100, 7)))
     turn = run(answer, api, max_requests=2)
     count = len(api.requests)  # Whether a pause ends the turn is for its own rule to judge.

@@ -18,7 +18,7 @@ class TurnResult:
 
 
 def anthropic_tool_for(function: Callable[..., object]) -> ToolParam:
-    """Describe a function to the model, from its name, docstring and signature."""
+    """Describe a function as a tool: its name, docstring and signature."""
     raise NotImplementedError
 
 
@@ -29,5 +29,5 @@ def run_anthropic_turn(
     functions: list[Callable[..., object]],
     max_requests: int = 5,
 ) -> TurnResult:
-    """Ask the model, and run the functions that it calls, until it has answered."""
+    """Ask the model, and run the functions it calls, until it has answered."""
     raise NotImplementedError

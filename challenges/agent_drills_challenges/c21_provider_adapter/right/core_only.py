@@ -1,4 +1,7 @@
-"""Model-written answer: a table of four types and one loop, for the core rules only."""
+"""Model-written answer: a table of four types and one loop, for the core rules only.
+
+It needs no library to read a signature, but knows only four types and checks no argument.
+"""
 
 import inspect
 import json
@@ -40,7 +43,8 @@ def run_anthropic_turn(
             if block.type == "tool_use":
                 try:
                     value = {f.__name__: f for f in functions}[block.name](**block.input)
-                    content, failed = value if isinstance(value, str) else json.dumps(value), False
+                    content = value if isinstance(value, str) else json.dumps(value, default=str)
+                    failed = False
                 except Exception as error:
                     content, failed = repr(error), True
                 results.append(

@@ -1,4 +1,7 @@
-"""Model-written answer: a pydantic model for each function, and replies turned into dicts."""
+"""Model-written answer: a pydantic model for each function, and replies turned into dicts.
+
+The history is plain data that can be stored, but a pydantic model is built for every call.
+"""
 
 import inspect
 import json
@@ -40,7 +43,8 @@ def outcome(block: Any, functions: Any) -> dict[str, Any]:
                 value = function(**dict(arguments_model(function)(**block["input"])))
             except Exception as error:
                 return {"content": f"Failed. {error}", "is_error": True}
-            return {"content": value if type(value) is str else json.dumps(value, indent=1)}
+            text = value if isinstance(value, str) else json.dumps(value, indent=1, default=str)
+            return {"content": text}
     return {"content": f"Unknown tool {block['name']}", "is_error": True}
 
 
@@ -50,7 +54,7 @@ def run_anthropic_turn(
     options = {"tools": list(map(anthropic_tool_for, functions))} if functions else {}
     history = messages[:]
     for number in range(max_requests):
-        if number:
+        if number > 0:  # Answer the calls of the reply before.
             results = [
                 {"type": "tool_result", "tool_use_id": block["id"], **outcome(block, functions)}
                 for block in history[-1]["content"]

@@ -1,4 +1,7 @@
-"""Model-written answer: the SDK's beta_tool reads signatures, and rounds are recursive."""
+"""Model-written answer: the SDK's beta_tool reads signatures, and rounds are recursive.
+
+It has no schema code of its own, but leans on a beta API and rebuilds the tools every round.
+"""
 
 import inspect
 import json
@@ -30,7 +33,7 @@ def answer_call(block: ToolUseBlock, functions: Any) -> dict[str, Any]:
         value = function(**block.input)
     except Exception as error:
         return result | {"is_error": True, "content": str(error) or "It failed."}
-    return result | {"content": value if isinstance(value, str) else json.dumps(value)}
+    return result | {"content": value if isinstance(value, str) else json.dumps(value, default=str)}
 
 
 def run_anthropic_turn(
