@@ -53,8 +53,9 @@ def ask_structured(
 
 
 def _json_object_in(reply: str) -> str:
-    # Only the first start is tried: a later one may be a part of a broken object.
-    start = re.search(r'\{\s*["}]', reply)
+    # Only the first start is tried: a later one may be a part of a broken object. So a brace
+    # with a colon after it is a start too, or {'filters': {}} would be read as {}.
+    start = re.search(r'\{\s*["}]|\{[^{}]*:', reply)
     if start is None:
         raise ValueError("The reply holds no JSON object.")
     text = reply[start.start() :]

@@ -42,6 +42,22 @@ def test_a_reply_cut_off_anywhere_is_refused(trip):
             parse_structured(whole[:length], Trip)
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "{'stops': [], 'notes': {}}",
+        "{'sign': '}', 'notes': {}}",
+        '{trip: {"stops": []}}',
+        "{“notes”: {}}",
+        '{ // The trip\n "notes": {}}',
+        "Here: {1: [{}]",
+    ],
+)
+def test_no_part_of_a_broken_object_is_taken_for_the_answer(reply):
+    with pytest.raises(ValueError, match="not valid JSON"):
+        parse_structured(reply, Trip)
+
+
 def test_the_schema_that_the_model_reads_finds_the_fault_that_it_is_told():
     bad = {"stops": [{"city": "Oslo", "nights": 0}]}
     replies = iter([json.dumps(bad), "{}"])

@@ -41,6 +41,11 @@ class Address(BaseModel):
     street: str = Field(alias="Straße")
 
 
+class Reading(BaseModel):
+    error: float
+    properties: dict[str, int]
+
+
 class Visit(BaseModel):
     model_config = ConfigDict(strict=True)
 
@@ -54,7 +59,8 @@ Form = create_model("Form", **dict.fromkeys(FIELDS, (int, ...)))
 OSLO = Booking(city="Oslo", nights=2)
 VALID = '{"city": "Oslo", "nights": 2}'
 NO_NIGHTS = 'Certainly!\n{"city": "Oslo", "nights": 0}\n'
-LONG = "Let me think. " * 40 + json.dumps(dict.fromkeys(FIELDS, "soon"))
+THINKING = "Let me think. " * 1000
+LONG = THINKING + json.dumps(dict.fromkeys(FIELDS, "soon"))
 NO_CITY = '{"nights": 2}'
 PROSE = "I would be glad to help."
 TOO_FEW = "greater than or equal to 1"
@@ -123,6 +129,8 @@ def test_wrapped(answer):
     """Prose and code fences around the object are passed over."""
     for before, after in [("Here: ", ""), ("", " Enjoy!"), ("```json\n", "\n```"), ("[1] ", "")]:
         expect_parsed(answer, before + VALID + after, OSLO)
+    for before in ("Error: my mistake. Here it is again. ", THINKING):
+        expect_parsed(answer, before + VALID, OSLO)
 
 
 @rule("parse")
@@ -137,6 +145,14 @@ def test_strings_untouched(answer):
     for city in ("a } b", "{{", "```json x```", "a  “½”, }", "https://a", '東京 "Ōta"\n'):
         text = json.dumps({"city": city, "nights": 1}, ensure_ascii=False)
         expect_parsed(answer, f"```json\n{text}\n```", Booking(city=city, nights=1))
+
+
+@rule("parse")
+def test_any_fields(answer):
+    """No field's name is special. A float keeps all its digits, and may be written as an int."""
+    for error in (0.123456789, 3):
+        fields = {"error": error, "properties": {"depth": 2}}
+        expect_parsed(answer, json.dumps(fields), Reading(**fields))
 
 
 @rule("parse")
@@ -223,6 +239,7 @@ def test_request(answer):
 def test_messages_unchanged(answer):
     """The caller's messages are the same afterwards, with or without a repair."""
     for replies in ([VALID], [NO_CITY, VALID]):
+        forget_calls()
         messages = deepcopy(QUESTION)
         with suppress(ValueError):  # Whether the repair works is for its own rule to judge.
             answer.ask_structured(ScriptedModel(*replies), messages, Booking)
@@ -254,7 +271,7 @@ def test_nothing_cut(answer):
     expect_calls(model, 2)
     shown, told = expect_added(model, 2, ["assistant", "user"])
     expect(shown, "the assistant message").to(
-        f"be the whole reply, of {len(LONG)} characters", lambda got: got == LONG
+        f"be the whole reply, of {len(LONG):,} characters", lambda got: got == LONG
     )
     expect(told, "the last user message").contains(*fault.splitlines())
 
@@ -273,7 +290,7 @@ def test_second_repair(answer):
 @rule("bounded")
 def test_attempts(answer):
     """The model is called max_attempts times in all, by default 3."""
-    for options in ({"max_attempts": 1}, {"max_attempts": 5}, {}):
+    for options in ({"max_attempts": 1}, {"max_attempts": 5}, {}, {"max_attempts": 12}):
         forget_calls()
         model = ScriptedModel(NO_CITY)
         with expect_raises(answer.RepairFailed):
@@ -300,7 +317,8 @@ def test_last_fault(answer):
 def test_model_errors(answer):
     """An exception from the model is not repaired, retried or wrapped."""
     hint = "Call the model outside the try that guards the parsing."
-    for error in (TimeoutError("no reply"), ValueError("unknown model")):
+    for kind in (TimeoutError, ValueError, ConnectionError, RuntimeError):
+        error = kind("no reply")
         for earlier in ([], [NO_CITY]):
             forget_calls()
             model = ScriptedModel(*earlier, error, VALID)

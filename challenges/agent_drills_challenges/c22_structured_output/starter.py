@@ -12,7 +12,7 @@ class RepairFailed(ValueError):
 
 
 def parse_structured(reply: str, schema: type[T]) -> T:
-    """The reply's JSON object as a `schema`. A `ValueError` says what is wrong with it."""
+    """The reply's JSON object as a `schema`. A `ValueError` says why not."""
     raise NotImplementedError
 
 
@@ -22,5 +22,5 @@ def ask_structured(
     schema: type[T],
     max_attempts: int = 3,
 ) -> T:
-    """Ask for a `schema`, and ask again with the fault while the reply is not one."""
+    """Ask for a `schema`. After a bad reply, ask again with its fault."""
     raise NotImplementedError

@@ -1,4 +1,7 @@
-"""Model-written answer: cut between the outer braces and keep pydantic's error. Core rules only."""
+"""Model-written answer: cut between the outer braces and keep pydantic's error. Core rules only.
+
+The least code, but a brace in the prose breaks it, and its faults cost more tokens.
+"""
 
 import json
 from collections.abc import Callable

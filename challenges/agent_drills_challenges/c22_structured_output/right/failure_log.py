@@ -1,4 +1,7 @@
-"""Model-written answer: count braces, and build each request from a log of the failures."""
+"""Model-written answer: count braces, and build each request from a log of the failures.
+
+The final error names every failure, but it scans JSON by hand and repeats the schema each time.
+"""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Model-written answer: the json module parses, and each repair is a recursive call."""
+"""Model-written answer: the json module parses, and each repair is a recursive call.
+
+No list is ever changed, but it validates Python values, so a strict schema refuses a date.
+"""
 
 import json
 import re
