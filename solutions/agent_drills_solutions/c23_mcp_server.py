@@ -56,6 +56,8 @@ class McpToolServer:
                 outcome = self._outcome(method, message.get("params"))
             case _:
                 outcome = {"error": {"code": INVALID_REQUEST, "message": "Not a valid request."}}
+        if _id_of(message) is None:  # Plain JSON-RPC would send null, which MCP does not allow.
+            return {"jsonrpc": "2.0", **outcome}
         return {"jsonrpc": "2.0", "id": _id_of(message), **outcome}
 
     def _outcome(self, method: str, params: Any) -> Json:
@@ -89,7 +91,7 @@ class McpToolServer:
             output = tool.run(tool.parameters.model_validate(arguments))
             if isinstance(output, str):
                 return _tool_result(output, failed=False)
-            text = json.dumps(output, allow_nan=False)
+            text = json.dumps(output, allow_nan=False, ensure_ascii=False)
             return _tool_result(text, failed=False) | {"structuredContent": output}
         except Exception as error:
             return _tool_result(f"{type(error).__name__}: {error}", failed=True)
@@ -123,16 +125,17 @@ def _tool_result(text: str, *, failed: bool) -> Json:
 
 
 def serve_stdio(server: McpToolServer) -> None:
-    """Answer one line of JSON with another, until the client closes the input."""
+    """Answer one line of JSON with another, until the input is closed."""
     for line in sys.stdin.buffer:
         reply: Json | None
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
             error = {"code": PARSE_ERROR, "message": "The line is not JSON."}
-            reply = {"jsonrpc": "2.0", "id": None, "error": error}
+            reply = {"jsonrpc": "2.0", "error": error}
         else:
-            with redirect_stdout(sys.stderr):  # A stray print would corrupt the protocol.
+            # A stray print would corrupt the protocol.
+            with redirect_stdout(sys.stderr):
                 reply = server.handle(message)
         if reply is not None:
             print(json.dumps(reply), flush=True)
@@ -144,9 +147,13 @@ def serve_word_counter() -> None:
     class Text(BaseModel):
         text: str
 
-    counter = McpTool("count_words", "Count words.", Text, lambda a: str(len(a.text.split())))
+    def count_words(given: Text) -> str:
+        return str(len(given.text.split()))
+
+    counter = McpTool("count_words", "Count words.", Text, count_words)
     serve_stdio(McpToolServer("words", "1.0", [counter]))
 
 
-if __name__ == "__main__" and "ipykernel" not in sys.modules:  # As a script, not in a notebook.
+# As a script, not in a notebook.
+if __name__ == "__main__" and "ipykernel" not in sys.modules:
     serve_word_counter()

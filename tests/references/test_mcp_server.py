@@ -8,7 +8,9 @@ from pathlib import Path
 
 import mcp
 import pytest
+from pydantic import BaseModel
 
+from agent_drills.grading.answers import answer_from_code
 from agent_drills_challenges import c23_mcp_server as challenge
 from agent_drills_solutions import c23_mcp_server as reference
 
@@ -75,6 +77,20 @@ def test_a_tool_may_print_fail_and_give_data():
     asyncio.run(use())
 
 
+def test_data_in_any_script_reaches_the_model_unescaped():
+    class Nothing(BaseModel):
+        pass
+
+    tool = reference.McpTool("city", "Name a city.", Nothing, lambda given: ["東京"])
+    meta = {reference.VERSION_KEY: reference.PROTOCOL_VERSION, reference.CAPABILITIES_KEY: {}}
+    params = {"name": "city", "_meta": meta}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+
+    response = reference.McpToolServer("atlas", "1", [tool]).handle(request)
+
+    assert response["result"]["content"] == [{"type": "text", "text": '["東京"]'}]
+
+
 def test_a_client_of_the_older_revision_is_told_the_version():
     async def use():
         async with client_of(reference.__file__, mode="legacy"):
@@ -92,6 +108,17 @@ def test_bad_lines_get_errors_and_the_server_goes_on():
     replies = run_reference(b"\n".join([b"{", b'"\xff"', b"[" * 100_000, notification, b"[]"]))
 
     assert [reply["error"]["code"] for reply in replies] == [-32700, -32700, -32700, -32600]
+    # The revision's schema allows an error to have no id, but not an id of null.
+    assert all(reply.keys() == {"jsonrpc", "error"} for reply in replies)
+
+
+@pytest.mark.parametrize("unknown_id", ["", '"id": None, '])
+def test_an_unknown_id_may_be_left_out_or_null(grader, catalog, unknown_id):
+    server = catalog["mcp-server"]
+    before, after = server.reference.split('{"jsonrpc": "2.0", **outcome}')
+    code = before + '{"jsonrpc": "2.0", ' + unknown_id + "**outcome}" + after
+
+    assert all(rule.met for rule in grader.grade(answer_from_code(server, code)).rules)
 
 
 def test_a_finished_starter_serves_as_the_reference_does():

@@ -4,8 +4,7 @@ import json
 
 from pydantic import BaseModel, Field
 
-from agent_drills.checking import call, expect, forget_calls, rule
-from agent_drills_challenges.scripted import RecordedFunction
+from agent_drills.checking import call, expect, forget_calls, rule, trace
 
 VERSION = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
@@ -30,11 +29,30 @@ class Nothing(BaseModel):
     pass
 
 
+class Stopped(Exception):
+    pass
+
+
+class Spy:
+    """A tool that lists its `calls`."""
+
+    def __init__(self):
+        self.calls = []
+
+    def __call__(self, asked):
+        self.calls.append(asked)
+        return "Done"
+
+
+def tool_of(answer, name, run, description="Tell the time.", parameters=Nothing):
+    return answer.McpTool(name, description, parameters, trace.tool(run, name))
+
+
 def server_with(answer, weather=lambda asked: "Rain", clock=lambda asked: "Noon"):
     forget_calls()
     tools = [
-        answer.McpTool("weather", "Get a forecast.", Forecast, weather),
-        answer.McpTool("clock", "Tell the time.", Nothing, clock),
+        tool_of(answer, "weather", weather, "Get a forecast.", Forecast),
+        tool_of(answer, "clock", clock),
     ]
     return answer.McpToolServer("town", "3.1", tools)
 
@@ -92,10 +110,6 @@ def text_of(server, *, failed, **params):
     return result["content"][0]["text"]
 
 
-def spy():
-    return RecordedFunction("tool", lambda asked: "Done")
-
-
 def expect_not_run(tool):
     expect(len(tool.calls), "the number of times that the tool ran").equals(0)
 
@@ -110,7 +124,7 @@ def raising(error):
 @rule("responses")
 def test_ids(answer):
     """A response carries its request's id, be it a number, a string, 0 or empty."""
-    for request_id in (7, "7", 0, ""):
+    for request_id in (7, "7", 0, "", 2**53 + 1):
         response = response_to(server_with(answer), request("tools/list", request_id))
         expect_fields(response, "the response", {"jsonrpc": "2.0", "id": request_id})
 
@@ -137,7 +151,7 @@ def test_error_response(answer):
 @rule("responses")
 def test_notifications(answer):
     """A notification gets no response, not even an error, and runs no tool."""
-    tool = spy()
+    tool = Spy()
     without_id = {key: value for key, value in valid("tools/call").items() if key != "id"}
     for message in ({"jsonrpc": "2.0", "method": "notifications/cancelled"}, without_id):
         expect(call(server_with(answer, clock=tool).handle, message)).equals(None)
@@ -184,18 +198,27 @@ def test_own_tools(answer):
 @rule("discovery")
 def test_name_as_given(answer):
     """A tool is listed under its name, letter for letter."""
-    tool = answer.McpTool("getTime", "Tell the time.", Nothing, spy())
+    tool = tool_of(answer, "getTime", Spy())
     result = result_of(answer.McpToolServer("town", "3.1", [tool]), valid("tools/list"))
     expect(result.get("tools"), "the result's tools").to(
         "be one named 'getTime'", lambda tools: [tool["name"] for tool in tools] == ["getTime"]
     )
 
 
+@rule("discovery")
+def test_many_tools(answer):
+    """All of 60 tools are listed."""
+    tools = [tool_of(answer, f"clock_{n}", Spy()) for n in range(60)]
+    result = result_of(answer.McpToolServer("town", "3.1", tools), valid("tools/list"))
+    expect(result.get("tools"), "the result's tools").is_a(list)
+    expect(len(result["tools"]), "the number of tools listed").equals(60)
+
+
 @rule("calls")
 def test_call(answer):
     """A tool runs once, on validated arguments with their defaults, as the very first request."""
     for arguments, days in [({"city": "Oslo", "days": "3"}, 3), ({"city": "Oslo"}, 1)]:
-        tool = spy()
+        tool = Spy()
         text = text_of(server_with(answer, tool), failed=False, name="weather", arguments=arguments)
         expect(text, "the text").equals("Done")
         expect(tool.calls, "what the tool was given").equals([Forecast(city="Oslo", days=days)])
@@ -213,15 +236,15 @@ def test_no_arguments(answer):
 @rule("calls")
 def test_called_by_name(answer):
     """A tool is called by its name, letter for letter."""
-    tool = answer.McpTool("getTime", "Tell the time.", Nothing, spy())
+    tool = tool_of(answer, "getTime", Spy())
     server = answer.McpToolServer("town", "3.1", [tool])
     expect(text_of(server, failed=False, name="getTime", arguments={}), "the text").equals("Done")
 
 
 @rule("calls")
 def test_text_unchanged(answer):
-    """A tool's string comes back as it is, even if it is empty or reads like an error."""
-    for text in ("", ' 東京 "a"\n', "Error: none"):
+    """A tool's string comes back as it is, even if it is empty or long, or reads like an error."""
+    for text in ("", ' 東京 "a"\n', "Error: none", '{"error": "none"}', "word " * 4000 + "end"):
         server = server_with(answer, clock=lambda asked, text=text: text)
         expect(text_of(server, failed=False, name="clock", arguments={}), "the text").equals(text)
 
@@ -230,7 +253,7 @@ def test_text_unchanged(answer):
 def test_bad_arguments(answer):
     """Arguments that do not fit give a failed result that names the field, and run nothing."""
     for arguments, field in [({}, "city"), ({"city": "Oslo", "days": 0}, "days")]:
-        tool = spy()
+        tool = Spy()
         text = text_of(server_with(answer, tool), failed=True, name="weather", arguments=arguments)
         expect(text, "the text").contains(field)
         expect_not_run(tool)
@@ -239,7 +262,7 @@ def test_bad_arguments(answer):
 @rule("tool-errors")
 def test_tool_raises(answer):
     """Any exception of a tool is a failed result with its message, and the server goes on."""
-    for kind in (ValueError, KeyError, OSError):
+    for kind in (ValueError, KeyError, OSError, Stopped):
         server = server_with(answer, clock=raising(kind("it has stopped")))
         text = text_of(server, failed=True, name="clock", arguments={})
         expect(text, "the text").contains("it has stopped")
@@ -279,7 +302,7 @@ def test_other_version(answer):
     """Every method refuses any other version, and says which one it speaks."""
     for method in METHODS:
         for version in ("2025-11-25", "2099-01-01", f"{VERSION}-draft", ""):
-            tool, message = spy(), valid(method, meta=META | {VERSION_KEY: version})
+            tool, message = Spy(), valid(method, meta=META | {VERSION_KEY: version})
             expect_unsupported(server_with(answer, clock=tool), message, version)
             expect_not_run(tool)
 
@@ -314,7 +337,8 @@ def test_no_session(answer):
 @rule("structured")
 def test_structured(answer):
     """Other output, falsy values too, is given both as it is and as JSON text."""
-    for output in ({"hour": 12, "sharp": True}, [], 0, None):
+    like_a_result = {"content": [], "error": "none", "isError": True}
+    for output in ({"hour": 12, "sharp": True}, [], 0, None, 0.123456789, like_a_result):
         server = server_with(answer, clock=lambda asked, output=output: output)
         result = result_of(server, valid("tools/call"))
         expect_fields(result, "the result", {"structuredContent": output})
@@ -336,7 +360,10 @@ def test_not_json(answer):
 
 def expect_invalid_request(answer, message, request_id):
     server = server_with(answer)
-    expect_fields(response_to(server, message), "the response", {"id": request_id})
+    response = response_to(server, message)
+    expect_fields(response, "the response", {"jsonrpc": "2.0"})
+    # MCP's schema leaves an unknown id out. Plain JSON-RPC makes it null. Either passes.
+    expect(response.get("id"), "the response's id").equals(request_id)
     forget_calls()
     expect_error(server, message, "INVALID_REQUEST")
 

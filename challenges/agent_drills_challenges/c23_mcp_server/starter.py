@@ -42,16 +42,17 @@ class McpToolServer:
 
 
 def serve_stdio(server: McpToolServer) -> None:
-    """Answer one line of JSON with another, until the client closes the input."""
+    """Answer one line of JSON with another, until the input is closed."""
     for line in sys.stdin.buffer:
         reply: Json | None
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
             error = {"code": PARSE_ERROR, "message": "The line is not JSON."}
-            reply = {"jsonrpc": "2.0", "id": None, "error": error}
+            reply = {"jsonrpc": "2.0", "error": error}
         else:
-            with redirect_stdout(sys.stderr):  # A stray print would corrupt the protocol.
+            # A stray print would corrupt the protocol.
+            with redirect_stdout(sys.stderr):
                 reply = server.handle(message)
         if reply is not None:
             print(json.dumps(reply), flush=True)
@@ -63,9 +64,13 @@ def serve_word_counter() -> None:
     class Text(BaseModel):
         text: str
 
-    counter = McpTool("count_words", "Count words.", Text, lambda a: str(len(a.text.split())))
+    def count_words(given: Text) -> str:
+        return str(len(given.text.split()))
+
+    counter = McpTool("count_words", "Count words.", Text, count_words)
     serve_stdio(McpToolServer("words", "1.0", [counter]))
 
 
-if __name__ == "__main__" and "ipykernel" not in sys.modules:  # As a script, not in a notebook.
+# As a script, not in a notebook.
+if __name__ == "__main__" and "ipykernel" not in sys.modules:
     serve_word_counter()

@@ -1,7 +1,14 @@
-"""Model-written answer: one method of early returns, for the core rules only."""
+"""Model-written answer: one method of early returns, for the core rules only.
+
+It reads from top to bottom, but the method grows with the protocol and trusts a message's shape.
+"""
 
 from typing import Any
 
+VERSION = "2026-07-28"
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+UNSUPPORTED_VERSION = -32022
 PREFIX = "io.modelcontextprotocol/"
 
 
@@ -25,9 +32,11 @@ class McpToolServer:
         meta = params.get("_meta", {})
         version = meta.get(PREFIX + "protocolVersion")
         if version is None or PREFIX + "clientCapabilities" not in meta:
-            return fail(-32602, "Bad _meta")
-        if version != "2026-07-28":
-            return fail(-32022, "Bad version", {"supported": ["2026-07-28"], "requested": version})
+            return fail(INVALID_PARAMS, "Bad _meta")
+        if version != VERSION:
+            return fail(
+                UNSUPPORTED_VERSION, "Bad version", {"supported": [VERSION], "requested": version}
+            )
         if message["method"] == "server/discover":
             return ok(
                 supportedVersions=[version],
@@ -47,7 +56,7 @@ class McpToolServer:
             ]
             return ok(tools=tools, ttlMs=0, cacheScope="private")
         if message["method"] != "tools/call":
-            return fail(-32601, "No such method")
+            return fail(METHOD_NOT_FOUND, "No such method")
         for tool in self.tools:
             if tool.name == params["name"]:
                 try:
@@ -55,4 +64,4 @@ class McpToolServer:
                 except Exception as error:
                     return ok(content=[{"type": "text", "text": str(error)}], isError=True)
                 return ok(content=[{"type": "text", "text": text}], isError=False)
-        return fail(-32602, f"No tool {params['name']!r}")
+        return fail(INVALID_PARAMS, f"No tool {params['name']!r}")

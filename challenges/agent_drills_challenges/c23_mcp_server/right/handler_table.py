@@ -1,10 +1,16 @@
-"""Model-written answer: a table of handlers, with the two fixed results built at the start."""
+"""Model-written answer: a table of handlers, with the two fixed results built at the start.
+
+A new method is one more entry, but responses share their results, so none may be changed.
+"""
 
 from typing import Any
 
 from pydantic import ValidationError
 
 VERSION = "2026-07-28"
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+UNSUPPORTED_VERSION = -32022
 
 
 def refusal(code: int, message: str) -> dict[str, Any]:
@@ -39,30 +45,29 @@ class McpToolServer:
         }
 
     def handle(self, message: Any) -> Any:
-        return (
-            {"id": message["id"], "jsonrpc": "2.0"} | self.route(message)
-            if "id" in message
-            else None
-        )
+        if "id" not in message:
+            return None
+        return {"id": message["id"], "jsonrpc": "2.0"} | self.route(message)
 
     def route(self, message: Any) -> Any:
         if message["method"] not in self.handlers:
-            return refusal(-32601, message["method"])
+            return refusal(METHOD_NOT_FOUND, message["method"])
         try:
             meta = message["params"]["_meta"]
             asked = meta["io.modelcontextprotocol/protocolVersion"]
-            meta["io.modelcontextprotocol/clientCapabilities"]
         except KeyError as missing:
-            return refusal(-32602, f"Missing {missing}")
+            return refusal(INVALID_PARAMS, f"Missing {missing}")
+        if "io.modelcontextprotocol/clientCapabilities" not in meta:
+            return refusal(INVALID_PARAMS, "Missing the client's capabilities")
         if asked == VERSION:
             return self.handlers[message["method"]](message["params"])
-        response = refusal(-32022, "Unsupported")
+        response = refusal(UNSUPPORTED_VERSION, "Unsupported")
         response["error"]["data"] = {"requested": asked, "supported": [VERSION]}
         return response
 
     def call_tool(self, params: Any) -> Any:
         if (tool := self.tools.get(params["name"])) is None:
-            return refusal(-32602, params["name"] + " is unknown")
+            return refusal(INVALID_PARAMS, params["name"] + " is unknown")
         failed = True
         try:
             text = tool.run(tool.parameters.model_validate(params.get("arguments") or {}))

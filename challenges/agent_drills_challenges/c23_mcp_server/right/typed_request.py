@@ -1,9 +1,17 @@
-"""Model-written answer: pydantic reads the request's params, and one match picks the response."""
+"""Model-written answer: pydantic reads the request's params, and one match picks the response.
+
+Pydantic checks the types of the params, but every method has to share one model of them.
+"""
 
 import json
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
+
+VERSION = "2026-07-28"
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+UNSUPPORTED_VERSION = -32022
 
 
 class Meta(BaseModel):
@@ -28,7 +36,7 @@ class McpToolServer:
         try:
             body = self.body(message["method"], Params.model_validate(message.get("params")))
         except ValidationError as error:
-            body = {"code": -32602, "message": str(error)}
+            body = {"code": INVALID_PARAMS, "message": str(error)}
         if "code" in body:
             return {"jsonrpc": "2.0", "id": message["id"], "error": body}
         body.update(resultType="complete", _meta=self.meta, ttlMs=0, cacheScope="private")
@@ -36,11 +44,11 @@ class McpToolServer:
 
     def body(self, method: str, params: Params) -> dict[str, Any]:
         match method:
-            case _ if params.meta.version != "2026-07-28":
-                data = {"supported": ["2026-07-28"], "requested": params.meta.version}
-                return {"code": -32022, "message": "Wrong version", "data": data}
+            case _ if params.meta.version != VERSION:
+                data = {"supported": [VERSION], "requested": params.meta.version}
+                return {"code": UNSUPPORTED_VERSION, "message": "Wrong version", "data": data}
             case "server/discover":
-                return {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}
+                return {"supportedVersions": [VERSION], "capabilities": {"tools": {}}}
             case "tools/list":
                 return {
                     "tools": [
@@ -61,5 +69,5 @@ class McpToolServer:
                     text, failed = f"It failed: {error}", True
                 return {"content": [{"type": "text", "text": text}], "isError": failed}
             case "tools/call":
-                return {"code": -32602, "message": f"Unknown tool {params.name}"}
-        return {"code": -32601, "message": "Unknown method"}
+                return {"code": INVALID_PARAMS, "message": f"Unknown tool {params.name}"}
+        return {"code": METHOD_NOT_FOUND, "message": "Unknown method"}
