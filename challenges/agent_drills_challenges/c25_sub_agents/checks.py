@@ -1,10 +1,12 @@
 """Checks for sub-agents."""
 
 from copy import deepcopy
+from itertools import pairwise
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 
 COST = 10  # The tokens of each model call.
+ODD_TEXTS = ("Error: is the log's first word.", "word " * 4000 + "end")
 
 
 def tool(name, **args):
@@ -43,18 +45,24 @@ class Abort(BaseException):
     """Carries a failed claim past the `except Exception` that an answer has around a sub-agent."""
 
 
+class Overloaded(Exception):
+    pass
+
+
 class Team:
     """A model with a script for each task, and the tools. The lead's task is "lead".
 
     A step is an answer, a list of calls, a whole reply, or an exception to raise.
     """
 
-    def __init__(self, answer, **scripts):
+    def __init__(self, answer, cost=COST, **scripts):
         self.answer = answer
+        self.cost = cost
         self.scripts = scripts
         self.histories = {task: [] for task in scripts}
         self.can_delegate = {task: [] for task in scripts}
         self.events = []
+        self.not_yet_run = []  # Each tool call, with the task of the agent that made it.
 
     def __repr__(self):
         scripts = (
@@ -67,13 +75,20 @@ class Team:
         try:
             task, step = self.next_step(history)
         except AssertionError as failure:
+            trace.sent(history)
             raise Abort(failure) from None
         self.events.append(f"model for {task}")
         self.histories[task].append(deepcopy(history))
         self.can_delegate[task].append(can_delegate)
+        agent = trace.by(task.strip())
+        agent.sent(history)
         if isinstance(step, BaseException):
+            agent.said(step)
             raise step
-        return self.answer.AgentTurn(reply_of(step), COST)
+        reply = reply_of(step)
+        agent.said(reply)
+        self.not_yet_run += [(task, one) for one in reply.get("tool_calls") or []]
+        return self.answer.AgentTurn(reply, self.cost)
 
     def next_step(self, history):
         expect(history, "the history given to the model").to(
@@ -94,9 +109,21 @@ class Team:
 
     def run_tool(self, call):
         self.events.append(call["name"])
-        if call["name"] == "crash":
-            raise OSError("the disk is full")
-        return call["args"].get("gives", f"result of {call['name']}")
+        name, agent = call["name"], trace.by(self.maker_of(call).strip())
+        agent.called(name, **call["args"])
+        if name == "crash":
+            agent.returned(name, error := OSError("the disk is full"))
+            raise error
+        agent.returned(name, text := call["args"].get("gives", f"result of {name}"))
+        return text
+
+    def maker_of(self, call):
+        """The task of the agent that made this call, or "" if none did."""
+        for place, (task, made) in reversed(list(enumerate(self.not_yet_run))):
+            if made == call:
+                del self.not_yet_run[place]
+                return task
+        return ""
 
     def run(self, max_tokens=1000, task="lead", **options):
         forget_calls()
@@ -119,9 +146,9 @@ def expect_answer(outcome, text):
     expect(outcome.answer, "the outcome's answer").equals(text)
 
 
-def expect_outcome(outcome, text, tokens):
+def expect_outcome(outcome, text, tokens, cost=COST):
     expect_answer(outcome, text)
-    expect(outcome.tokens, f"the outcome's tokens, at {COST} for each reply,").equals(tokens)
+    expect(outcome.tokens, f"the outcome's tokens, at {cost} for each reply,").equals(tokens)
 
 
 def expect_events(team, *events, hint=""):
@@ -171,6 +198,15 @@ def test_texts_as_written(answer):
 
 
 @rule("loop")
+def test_any_text(answer):
+    """A result or an answer is only text, even if it is long or reads like an error."""
+    for text in ODD_TEXTS:
+        team = Team(answer, lead=[[tool("read", gives=text)], text])
+        expect_answer(team.run(), text)
+        expect(team.results(), "the results that the lead got").equals([text])
+
+
+@rule("loop")
 def test_tool_rounds(answer):
     """Each reply is kept whole, and followed by the result of each call, in order."""
     first = reply_of([tool("search"), tool("read", gives="")]) | {"thinking": "Look first."}
@@ -199,8 +235,12 @@ def test_many_rounds(answer):
     steps = iter([[tool("read")]] * 60)
 
     def answers_after_60_rounds(history, can_delegate):
-        return answer.AgentTurn(reply_of(next(steps, "done")), COST)
+        reply = reply_of(next(steps, "done"))
+        trace.sent(history)
+        trace.said(reply)
+        return answer.AgentTurn(reply, COST)
 
+    @trace.tool
     def run_tool(call):
         return "a page"
 
@@ -266,6 +306,23 @@ def test_empty_report(answer):
     expect(team.results(), "the results that the lead got").equals([""])
 
 
+@rule("delegation")
+def test_any_report(answer):
+    """A sub-agent's answer arrives as it is, even if it is long or reads like an error."""
+    for text in ODD_TEXTS:
+        team = Team(answer, lead=[[delegate("q3")], "done"], q3=[text])
+        team.run()
+        expect(team.results(), "the results that the lead got").equals([text])
+
+
+@rule("delegation")
+def test_many_sub_agents(answer):
+    """One reply may start twelve sub-agents."""
+    team = Team(answer, lead=[[delegate("q3")] * 12, "done"], q3=["4.8%"])
+    team.run()
+    expect(team.results(), "the results that the lead got").equals(["4.8%"] * 12)
+
+
 @rule("depth")
 def test_can_delegate(answer):
     """can_delegate is True above max_depth, for each sibling and after each return."""
@@ -300,6 +357,16 @@ def test_depth_zero(answer):
     expect_error_then(team, [])
 
 
+@rule("depth")
+def test_deep_team(answer):
+    """Only max_depth limits the depth."""
+    tasks = ["lead", *"abcdef", "leaf"]
+    chain = {task: [[delegate(below)], "done"] for task, below in pairwise(tasks)}
+    team = Team(answer, **chain, leaf=["fact"])
+    team.run(max_depth=7)
+    expect(team.can_delegate["leaf"], "can_delegate at each model call for 'leaf'").equals([False])
+
+
 @rule("one-budget")
 def test_total(answer):
     """Every agent's tokens are counted once, and each run starts from 0."""
@@ -307,6 +374,14 @@ def test_total(answer):
         lead = [[delegate("a"), delegate("leaf")], "done"]
         team = Team(answer, lead=lead, a=[[delegate("leaf")], "part"], leaf=["fact"])
         expect_outcome(team.run(max_depth=2), "done", 6 * COST)
+
+
+@rule("one-budget")
+def test_any_cost(answer):
+    """A reply may cost nothing, or a great deal."""
+    for cost in (0, 1_234_567):
+        team = Team(answer, cost, lead=[[delegate("a")], "done"], a=["part"])
+        expect_outcome(team.run(5_000_000), "done", 3 * cost, cost)
 
 
 @rule("one-budget")
@@ -355,7 +430,7 @@ def test_overspent(answer):
 @rule("failures")
 def test_model_fails(answer):
     """A sub-agent whose model raises gives an error, and its sibling still runs."""
-    for error in (ConnectionError("overloaded"), RuntimeError("no reply"), TimeoutError()):
+    for error in (ConnectionError("down"), RuntimeError("no"), Overloaded("busy"), TimeoutError()):
         lead = [[delegate("a"), delegate("b")], "done"]
         team = Team(answer, lead=lead, a=[error], b=["part"])
         expect_answer(team.run(), "done")
@@ -387,8 +462,9 @@ def test_nearest_parent(answer):
 @rule("failures")
 def test_what_gets_through(answer):
     """The lead's own exceptions reach the caller, and so does Ctrl-C in a sub-agent."""
-    for step in (OSError("overloaded"), [tool("crash")]):
-        with expect_raises(OSError, hint="The lead has no parent to tell."):
+    failures = [(kind("overloaded"), kind) for kind in (OSError, RuntimeError, ValueError)]
+    for step, kind in [*failures, ([tool("crash")], OSError)]:
+        with expect_raises(kind, hint="The lead has no parent to tell."):
             Team(answer, lead=[step, "done"]).run()
     with expect_raises(KeyboardInterrupt, hint="Catch Exception, not BaseException."):
         Team(answer, lead=[[delegate("a")], "done"], a=[KeyboardInterrupt()]).run()
@@ -411,6 +487,15 @@ def test_long_report(answer):
         team = Team(answer, lead=[[delegate("a")], "done"], a=["Résumé"])
         team.run(max_report=limit)
         expect(team.results(), "the results that the lead got").equals([report])
+
+
+@rule("long-report")
+def test_report_with_marks(answer):
+    """An answer is cut even if it reads like an error, or as if it had been cut."""
+    for text in ("Error: is the log's first word.", "Error is the first word [cut]"):
+        team = Team(answer, lead=[[delegate("a")], "done"], a=[text])
+        team.run(max_report=5)
+        expect(team.results(), "the results that the lead got").equals(["Error [cut]"])
 
 
 @rule("long-report")

@@ -12,7 +12,7 @@ class AgentTurn(NamedTuple):
 
 
 class TeamOutcome(NamedTuple):
-    """The answer of the lead agent, if it gave one, and what all the agents spent."""
+    """The lead's answer, if it gave one, and what all the agents spent."""
 
     answer: str | None
     tokens: int
@@ -26,5 +26,5 @@ def run_agent_team(
     max_depth: int = 1,
     max_report: int | None = None,
 ) -> TeamOutcome:
-    """Run a lead agent, and the sub-agents that it delegates to, on one budget."""
+    """Run a lead agent and its sub-agents on one budget."""
     raise NotImplementedError

@@ -1,4 +1,7 @@
-"""Model-written answer: the function calls itself with what is left, and adds up the costs."""
+"""Model-written answer: the function calls itself with what is left, and adds up the costs.
+
+It needs no exception to stop the team, but each level wraps the model again to count its tokens.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -48,7 +51,7 @@ def run_agent_team(
             if call["name"] != "delegate":
                 text = run_tool(call)
             elif max_depth:
-                try:
+                try:  # The text is None only if the budget is spent, and then nobody reads it.
                     text, _ = run_agent_team(
                         call["args"]["task"], metered, run_tool, left, max_depth - 1
                     )

@@ -1,4 +1,7 @@
-"""Model-written answer: one loop over a stack of agents, with no recursion."""
+"""Model-written answer: one loop over a stack of agents, with no recursion.
+
+The team's whole state is one list and one count, but the flow of a single agent is hard to see.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -21,6 +24,8 @@ class TeamOutcome(NamedTuple):
 
 
 class Frame:
+    """One agent: its history, and the calls of its last reply that have no result yet."""
+
     def __init__(self, task: str) -> None:
         self.history: list[Message] = [{"role": "user", "content": task}]
         self.pending: list[dict[str, Any]] = []

@@ -1,4 +1,7 @@
-"""Model-written answer: agents are generators that pause before each call. A driver stops them."""
+"""Model-written answer: agents are generators that pause before each call. A driver stops them.
+
+Agents never look at the budget, but a forgotten `yield` lets a call slip past it.
+"""
 
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple
@@ -51,12 +54,14 @@ def run_agent_team(
             text = yield from agent(call["args"]["task"], levels_below - 1)
         except Exception as error:
             return f"Error: {error}"
-        return text if max_report is None or not text[max_report:] else text[:max_report] + " [cut]"
+        if max_report is not None and len(text) > max_report:
+            return text[:max_report] + " [cut]"
+        return text
 
     costs: list[int] = []
     lead = agent(task, max_depth)
     try:
-        next(lead)
+        next(lead)  # Up to its first pause, before any call.
         while sum(costs) < max_tokens:
             next(lead)
     except StopIteration as stop:
