@@ -121,6 +121,16 @@ def test_as_written(answer, folder):
     app = Project(answer, folder)
     app.expect_view(b"\n  one \n\n", "1\t\n2\t  one \n3\t")
     app.expect_view("café 雨".encode(), "1\tcafé 雨")
+    app.expect_view("\ufffd".encode(), "1\t\ufffd", "This character is valid UTF-8 too.")
+
+
+@rule("view")
+def test_large_file(answer, folder):
+    """A long line is shown whole, and so is a file of 1,200 lines."""
+    app = Project(answer, folder)
+    long = "word " * 25_000 + "end"
+    app.expect_view(long.encode(), f"1\t{long}")
+    app.expect_view(b"x\n" * 1200, "\n".join(f"{n}\tx" for n in range(1, 1201)))
 
 
 @rule("view")
@@ -162,6 +172,9 @@ def test_literal(answer, folder):
     app.expect_edit(b"x, X, x ", "x ", " y ", b"x, X,  y ")
     app.expect_edit(b"x X", "X", "Y", b"x Y")
     app.expect_edit(b"\tx", "\t", "    ", b"    x")
+    app.expect_edit(
+        b"1\ta\n2\tb", "2\tb", "3\tc", b"1\ta\n3\tc", "These numbers are the file's text."
+    )
 
 
 @rule("replace")
@@ -221,6 +234,7 @@ def test_several_matches(answer, folder):
     app = Project(answer, folder)
     expect_count(app, b"x + x", "x", 2)
     expect_count(app, b"x\nx x\nx\n", "x", 4)
+    expect_count(app, b"x " * 120, "x", 120)
 
 
 @rule("one-match")
@@ -337,10 +351,12 @@ def test_no_file(answer, folder):
 
 @rule("errors")
 def test_not_text(answer, folder):
-    """A file that is not UTF-8 is refused."""
+    """A file that is not UTF-8 is refused, however far in its fault is."""
     app = Project(answer, folder)
-    app.write("src/a.txt", b"key caf\xe9")
-    app.expect_refused("src/a.txt")
+    for between in (b" ", b" word" * 4000):
+        forget_calls()
+        app.write("src/a.txt", b"key" + between + b"caf\xe9")
+        app.expect_refused("src/a.txt")
 
 
 @rule("errors")
@@ -394,12 +410,14 @@ def test_cut_view(answer, folder):
 
 @rule("max-lines")
 def test_default_limit(answer, folder):
-    """By default, 2000 of 2001 lines are shown."""
+    """By default, 2000 of 2001 lines are shown. A higher limit shows them all."""
     app = Project(answer, folder)
     app.start_with(b"x\n" * 2001)
     got = call(app.editor.view, "a.txt")
     expect(got).is_a(str)
     expect(got.split("\n")[-2:], "the last two lines").equals(["2000\tx", "[1 more]"])
+    got = call(call(answer.FolderEditor, app.root, max_lines=5000).view, "a.txt")
+    expect(got.split("\n")[-2:], "the last two lines").equals(["2000\tx", "2001\tx"])
 
 
 @rule("odd-input")

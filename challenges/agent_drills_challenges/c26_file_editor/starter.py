@@ -7,7 +7,7 @@ class EditorError(Exception):
 
 class FolderEditor:
     def __init__(self, root: str | Path, max_lines: int = 2000) -> None:
-        """Work on the files under `root`. Only a stretch rule uses `max_lines`."""
+        """Work on the files under `root`. `max_lines` is for a stretch rule."""
         raise NotImplementedError
 
     def view(self, path: str, start: int = 1, end: int | None = None) -> str:
@@ -15,5 +15,5 @@ class FolderEditor:
         raise NotImplementedError
 
     def replace(self, path: str, old: str, new: str) -> int:
-        """Replace the one occurrence of `old`, and return the line on which it began."""
+        """Replace the only `old`, and return the line on which it began."""
         raise NotImplementedError

@@ -1,4 +1,7 @@
-"""Model-written answer: work in bytes, and swap a finished file into place."""
+"""Model-written answer: work in bytes, and swap a finished file into place.
+
+A crash never leaves half a file, but the new file loses the old one's permissions.
+"""
 
 import tempfile
 from pathlib import Path
@@ -15,8 +18,8 @@ class FolderEditor:
     def real_file(self, path: str) -> Path:
         try:
             file = self.root.joinpath(path).resolve(strict=True)
-            file.relative_to(self.root.resolve())
-            file.read_bytes().decode()
+            file.relative_to(self.root.resolve())  # Raises ValueError if it is outside.
+            file.read_bytes().decode()  # So does this, if it is not UTF-8.
         except (OSError, RuntimeError, ValueError) as error:
             raise EditorError(f"{path}: {type(error).__name__}") from error
         return file
@@ -24,11 +27,10 @@ class FolderEditor:
     def view(self, path: str, start: int = 1, end: int | None = None) -> str:
         with self.real_file(path).open("rb") as stream:
             lines = [line.replace(b"\r\n", b"\n").removesuffix(b"\n") for line in stream]
-        if start not in (1, *range(1, len(lines) + 1)) or (end is not None and end < start):
+        if not 1 <= start <= max(len(lines), 1) or (end is not None and end < start):
             raise EditorError(f"{path}: no such lines")
-        return b"\n".join(
-            [b"%d\t%b" % pair for pair in enumerate(lines, 1)][start - 1 : end]
-        ).decode()
+        numbered = [b"%d\t%b" % (number, line) for number, line in enumerate(lines, 1)]
+        return b"\n".join(numbered[start - 1 : end]).decode()
 
     def replace(self, path: str, old: str, new: str) -> int:
         file = self.real_file(path)

@@ -1,4 +1,7 @@
-"""Model-written answer: os.path and text mode without translation, for the core rules only."""
+"""Model-written answer: os.path and text mode without translation, for the core rules only.
+
+Short and plain, but the file is emptied before it is written, so a failed write loses it.
+"""
 
 import os
 from pathlib import Path

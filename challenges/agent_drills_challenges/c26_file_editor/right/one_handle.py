@@ -1,4 +1,7 @@
-"""Model-written answer: both tools are functions of an open file, run by one guard."""
+"""Model-written answer: both tools are functions of an open file, run by one guard.
+
+Every refusal is made in one place, but even `view` needs the right to write to the file.
+"""
 
 import re
 from collections.abc import Callable
@@ -19,7 +22,7 @@ class FolderEditor:
 
     def guard(self, path: str, tool: Callable[[BinaryIO, str], T]) -> T:
         try:
-            file = (self.root / path).resolve().resolve()
+            file = (self.root / path).resolve(strict=True)
             if self.root not in file.parents:
                 raise ValueError("outside the folder")
             with file.open("r+b") as stream:
@@ -29,6 +32,7 @@ class FolderEditor:
 
     def view(self, path: str, start: int = 1, end: int | None = None) -> str:
         def show(stream: BinaryIO, text: str) -> str:
+            # Each line without its end. The end of the text starts no line.
             lines = re.findall(r"(?!\Z)(.*?)(?:\r?\n|\Z)", text)
             stop = max(len(lines), 1) if end is None else end
             if start < 1 or start > min(stop, max(len(lines), 1)):
@@ -42,7 +46,7 @@ class FolderEditor:
 
     def replace(self, path: str, old: str, new: str) -> int:
         def edit(stream: BinaryIO, text: str) -> int:
-            parts = text.split(old)
+            parts = text.split(old)  # An empty `old` raises ValueError.
             if len(parts) != 2:
                 raise ValueError(f"{len(parts) - 1} matches")
             data = new.join(parts).encode()
