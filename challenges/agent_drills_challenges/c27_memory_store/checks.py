@@ -7,6 +7,7 @@ USER = "user-1"
 OTHER = "user-2"
 LOOK_ALIKES = (OTHER, "user-12", "User-1")
 YEAR = 365 * 24 * 3600
+MOMENT = 1 / 64  # Floats add this up exactly, and rounding changes it.
 
 
 def store_of(answer, **texts):
@@ -67,6 +68,14 @@ def test_overwrite(answer):
         expect_text(store, "home", text)
 
 
+@rule("put-get")
+def test_no_limits(answer):
+    """A text may be long, and a user may have many memories."""
+    long = "word " * 4000 + "end"
+    expect_text(store_of(answer, diary=long), "diary", long)
+    expect_text(store_of(answer, **{f"note-{n}": "Tea" for n in range(120)}), "note-0", "Tea")
+
+
 @rule("delete-list")
 def test_delete(answer):
     """delete removes one memory, even an empty one, and says whether it was there."""
@@ -91,12 +100,12 @@ def test_unknown_user(answer):
 @rule("delete-list")
 def test_sorted_keys(answer):
     """Each key is listed once, in sorted order, in a list that the caller may change."""
-    store = store_of(answer, home="Oslo", Work="Nurse", diet="", pet="Cat")
+    store = store_of(answer, home="Oslo", Work="Nurse", diet="", _pet="Cat")
     call(store.put, USER, "home", "Bergen")
     keys = call(store.list_keys, USER)
-    expect(keys).equals(["Work", "diet", "home", "pet"])
+    expect(keys).equals(["Work", "_pet", "diet", "home"])
     keys.clear()
-    expect_keys(store, ["Work", "diet", "home", "pet"], hint="The first list was emptied.")
+    expect_keys(store, ["Work", "_pet", "diet", "home"], hint="The first list was emptied.")
 
 
 @rule("separate")
@@ -135,6 +144,7 @@ def test_any_word(answer):
     """One shared word is enough, and a memory with none is left out."""
     store = store_of(answer, home="lives in oslo", trip="likes the train", pet="has a cat")
     expect_found(store, "oslo train", ["home", "trip"])
+    expect_found(store, "the", ["trip"], hint="A common word is a word too.")
     for query in ("ferry", "", "?!"):
         expect_found(store, query, [])
 
@@ -190,6 +200,9 @@ def test_more_words_first(answer):
     """The memory with the most words of the query comes first."""
     store = store_of(answer, two="oslo train", three="the night train to oslo", one="train")
     expect_ranked(store, "night train oslo", ["three", "two", "one"])
+    query = "cheap quiet night train north from oslo"
+    store = store_of(answer, seven=query, six=query.removeprefix("cheap "))
+    expect_ranked(store, query, ["seven", "six"])
 
 
 @rule("ranking")
@@ -237,18 +250,22 @@ def test_limit(answer):
         store = store_of(answer, a="tea", b="tea", c="green tea", d="tea", e="tea", f="tea")
         expect_ranked(store, "green tea", list(keys), **options)
     expect_ranked(store_of(answer, a="tea"), "tea", [], limit=0)
+    keys = [f"note-{n}" for n in range(25)]
+    found = call(store_of(answer, **dict.fromkeys(keys, "tea")).search, USER, "tea", limit=30)
+    expect(len(found), "the number of keys found").equals(25)
 
 
 @rule("expiry")
 def test_moment_of_expiry(answer):
     """A memory lasts until just before its ttl has passed, however often it is read."""
-    store, clock = timed_store(answer)
-    clock.advance(100)
-    call(store.put, USER, "place", "airport", ttl=10.5)
-    clock.advance(10.25)
-    expect_text(store, "place", "airport")
-    clock.advance(0.25)
-    expect_text(store, "place", None)
+    for ttl, moment in ((10.5, 0.25), (3 * MOMENT, MOMENT), (2 * YEAR, 1)):
+        store, clock = timed_store(answer)
+        clock.advance(100)
+        call(store.put, USER, "place", "airport", ttl=ttl)
+        clock.advance(ttl - moment)
+        expect_text(store, "place", "airport")
+        clock.advance(moment)
+        expect_text(store, "place", None)
 
 
 @rule("expiry")
@@ -431,6 +448,18 @@ def test_forward_again(answer):
 
 
 @rule("reusable")
+def test_many_snapshots(answer):
+    """The first of many snapshots can still be restored."""
+    store = store_of(answer, home="oslo")
+    first = call(store.snapshot)
+    call(store.put, USER, "home", "bergen")
+    for _ in range(30):
+        call(store.snapshot)
+    call(store.rollback, first)
+    expect_text(store, "home", "oslo")
+
+
+@rule("reusable")
 def test_renew_leaves_snapshot(answer):
     """Renewing a memory does not reach the snapshot, before a rollback or after one."""
     store = store_of(answer, home="oslo")
@@ -446,15 +475,15 @@ def test_time_left(answer):
     """Each rollback gives a memory the time that it had left at the snapshot."""
     store, clock = timed_store(answer)
     call(store.put, USER, "place", "airport", ttl=60)
-    clock.advance(40)
+    clock.advance(39.5)
     saved = call(store.snapshot)
     for wait in (500, 7):
         clock.advance(wait)
         call(store.rollback, saved)
-        clock.advance(19.5)
-        expect_text(store, "place", "airport", hint="It had 20 seconds left at the snapshot.")
-        clock.advance(0.5)
-        expect_text(store, "place", None, hint="It had 20 seconds left at the snapshot.")
+        clock.advance(20.25)
+        expect_text(store, "place", "airport", hint="It had 20.5 seconds left at the snapshot.")
+        clock.advance(0.25)
+        expect_text(store, "place", None, hint="It had 20.5 seconds left at the snapshot.")
 
 
 @rule("time-left")

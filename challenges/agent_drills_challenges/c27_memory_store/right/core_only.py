@@ -1,4 +1,7 @@
-"""Model-written answer: one flat dict of mutable records, swept on every call, and `deepcopy`."""
+"""Model-written answer: one flat dict of mutable records, swept on every call, and `deepcopy`.
+
+Expiry lives in one method, but every call looks through the memories of all users.
+"""
 
 import copy
 import re

@@ -1,4 +1,7 @@
-"""Model-written answer: a log that each read replays, and a clock that a rollback resets."""
+"""Model-written answer: a log that each read replays, and a clock that a rollback resets.
+
+A write only appends and a rollback shifts one number, but reads slow down as the log grows.
+"""
 
 import re
 import time
@@ -16,7 +19,7 @@ class Event(NamedTuple):
 class AgentMemoryStore:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.clock = clock
-        self.lag = 0.0
+        self.lag = 0.0  # How far rollbacks have put the store's time behind the clock.
         self.log: list[Event] = []
         self.marks: dict[int, tuple[float, list[Event]]] = {}
 
@@ -44,7 +47,7 @@ class AgentMemoryStore:
         return self.view(user).get(key)
 
     def delete(self, user: str, key: str) -> bool:
-        return self.renew(user, key, -1)
+        return self.renew(user, key, -float("inf"))  # It expired long ago.
 
     def list_keys(self, user: str) -> list[str]:
         return sorted(self.view(user))

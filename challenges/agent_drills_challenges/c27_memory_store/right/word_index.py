@@ -1,4 +1,7 @@
-"""Model-written answer: an object for each user with a word index, rebuilt at a rollback."""
+"""Model-written answer: an object for each user with a word index, rebuilt at a rollback.
+
+A search splits no stored text into words, but every change must keep the index in step.
+"""
 
 import re
 import time
