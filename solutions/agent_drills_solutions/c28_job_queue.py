@@ -115,5 +115,6 @@ class AgentJobQueue:
             return False
         if not job.errors:
             return True
-        wait: float = self._backoff * 2 ** (len(job.errors) - 1)
+        # backoff * 2 ** n, without the power, which from n = 1024 is too large for a float.
+        wait = math.ldexp(self._backoff, len(job.errors) - 1)
         return self._clock() >= job.failed_at + wait

@@ -113,6 +113,16 @@ def test_a_level_needs_nothing_from_a_later_one(grader, catalog, level):
     assert_meets_only_its_levels(grader, catalog["job-queue"], classes)
 
 
+def test_a_job_with_no_backoff_can_fail_thousands_of_times():
+    queue = AgentJobQueue(max_attempts=2000, backoff=0.0)
+    job = queue.add("report")
+
+    while queue.claim("worker-1"):
+        queue.fail(job, "worker-1", "overloaded")
+
+    assert (queue.status(job), len(queue.errors(job))) == ("dead", 2000)
+
+
 def random_operation(rng, jobs):
     job_id, worker = rng.randint(0, jobs + 1), rng.choice(["", "worker-1"])
     key = rng.choice([None, None, "", "k"])

@@ -5,7 +5,9 @@ from agent_drills_challenges.manual_clock import ManualClock
 
 WORKER = "worker-1"
 OTHER = "worker-2"
-YEAR = 365 * 24 * 3600
+DAY = 24 * 3600
+YEAR = 365 * DAY
+MOMENT = 1 / 64  # Floats add this up exactly, and rounding changes it.
 
 
 def queue_of(answer, *tasks, **options):
@@ -72,6 +74,14 @@ def test_ids(answer):
 
 
 @rule("add")
+def test_many_jobs(answer):
+    """A queue has no greatest size."""
+    queue = queue_of(answer, *["report"] * 120)
+    expect(call(queue.add, "survey")).equals(121)
+    expect_status(queue, "queued")
+
+
+@rule("add")
 def test_ids_are_not_reused(answer):
     """The id of a finished job is not given out again."""
     queue = queue_of(answer, "report")
@@ -126,6 +136,16 @@ def test_highest_first(answer):
     call(queue.add, "outage", priority=1)
     for claimed in ((3, "outage"), (2, "report"), (1, "tidy")):
         expect_claim(queue, claimed)
+
+
+@rule("claim")
+def test_any_priority(answer):
+    """A priority may be very high or very low."""
+    for priority in (1_000_000, -1_000_000):
+        queue = queue_of(answer)
+        call(queue.add, "report", priority=priority)
+        call(queue.add, "outage", priority=priority + 1)
+        expect_claim(queue, (2, "outage"))
 
 
 @rule("claim")
@@ -204,6 +224,15 @@ def test_errors(answer):
 
 
 @rule("fail")
+def test_any_error(answer):
+    """An error is kept as it is, whatever it says and however long it is."""
+    for error in ("lease expired", "line\n" * 2000 + "end"):
+        queue = queue_of(answer, "report")
+        claim_and_fail(queue, error=error)
+        expect(call(queue.errors, 1)).equals([error])
+
+
+@rule("fail")
 def test_errors_outlive_success(answer):
     """A job that is done at its second attempt keeps the error of its first."""
     queue, clock = timed_queue(answer, "report")
@@ -217,7 +246,11 @@ def test_errors_outlive_success(answer):
 @rule("backoff")
 def test_first_wait(answer):
     """The first wait is backoff seconds, 1 by default, from the failure."""
-    for options, wait in (({"backoff": 10}, 10), ({}, 1)):
+    for options, wait in (
+        ({"backoff": 10}, 10),
+        ({}, 1),
+        ({"backoff": 0.5 + MOMENT}, 0.5 + MOMENT),
+    ):
         queue, clock = timed_queue(answer, "report", **options)
         call(queue.claim, WORKER)
         clock.advance(50)
@@ -227,10 +260,16 @@ def test_first_wait(answer):
 
 @rule("backoff")
 def test_doubling(answer):
-    """The wait doubles with each failure."""
+    """The wait doubles with each failure, and has no upper limit."""
     queue, clock = timed_queue(answer, "report", max_attempts=9, backoff=10)
     call(queue.claim, WORKER)
     for wait in (10, 20, 40, 80):
+        call(queue.fail, 1, WORKER, "overloaded")
+        expect_wait(queue, clock, wait)
+
+    queue, clock = timed_queue(answer, "report", backoff=DAY)
+    call(queue.claim, WORKER)
+    for wait in (DAY, 2 * DAY):
         call(queue.fail, 1, WORKER, "overloaded")
         expect_wait(queue, clock, wait)
 
@@ -276,6 +315,18 @@ def test_dead(answer):
 
 
 @rule("give-up")
+def test_many_attempts(answer):
+    """Only max_attempts limits the attempts, and each one leaves its error."""
+    queue, clock = timed_queue(answer, "report", max_attempts=12)
+    errors = [f"error {n}" for n in range(1, 13)]
+    for error in errors:
+        claim_and_fail(queue, error=error)
+        clock.advance(YEAR)
+    expect_status(queue, "dead")
+    expect(call(queue.errors, 1)).equals(errors)
+
+
+@rule("give-up")
 def test_own_attempts(answer):
     """Each job has attempts of its own."""
     queue, _ = timed_queue(answer, "report", "survey", max_attempts=2)
@@ -287,14 +338,15 @@ def test_own_attempts(answer):
 @rule("lease")
 def test_moment_of_expiry(answer):
     """A job is running until just before its lease has passed, counted from the claim."""
-    queue, clock = timed_queue(answer, "report")
-    clock.advance(100)
-    call(queue.claim, WORKER, lease=30)
-    clock.advance(29.5)
-    expect_status(queue, "running")
-    clock.advance(0.5)
-    expect_status(queue, "queued")
-    expect(call(queue.errors, 1)).equals(["lease expired"])
+    for lease, moment in ((30, 0.5), (3 * MOMENT, MOMENT), (2 * DAY, 1)):
+        queue, clock = timed_queue(answer, "report")
+        clock.advance(100)
+        call(queue.claim, WORKER, lease=lease)
+        clock.advance(lease - moment)
+        expect_status(queue, "running")
+        clock.advance(moment)
+        expect_status(queue, "queued")
+        expect(call(queue.errors, 1)).equals(["lease expired"])
 
 
 @rule("lease")
@@ -422,6 +474,8 @@ def test_repeat(answer):
     queue = queue_of(answer)
     for key, job_id in (("k", 1), ("k", 1), ("K", 2), ("", 3), ("", 3), (None, 4), (None, 5)):
         expect(call(queue.add, "refund", key=key)).equals(job_id)
+    for _ in range(2):
+        expect(call(queue.add, "refund", key="None")).equals(6)
     expect(call(queue_of(answer, "report").add, "refund", key="k")).equals(2)
 
 

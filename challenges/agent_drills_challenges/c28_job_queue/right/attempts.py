@@ -1,4 +1,7 @@
-"""Model-written answer: no stored status. A claim is a failure to come, unless it is amended."""
+"""Model-written answer: no stored status. A claim is a failure to come, unless it is amended.
+
+No status can go stale, since none is stored, but every call has to work it out again.
+"""
 
 import math
 import time
@@ -8,10 +11,12 @@ from dataclasses import dataclass
 
 @dataclass
 class Attempt:
+    """It is running until `end`. If nothing amends it by then, its lease has expired."""
+
     worker: str
     lease: float
     end: float
-    error: str | None = "lease expired"
+    error: str | None = "lease expired"  # None if it succeeded.
 
 
 class AgentJobQueue:
@@ -54,18 +59,24 @@ class AgentJobQueue:
         return None
 
     def heartbeat(self, job_id: int, worker: str) -> bool:
-        if self.status(job_id) != "running" or self.attempts[job_id][-1].worker != worker:
-            return False
-        self.attempts[job_id][-1].end = self.clock() + self.attempts[job_id][-1].lease
-        return True
+        if attempt := self.running(job_id, worker):
+            attempt.end = self.clock() + attempt.lease
+        return attempt is not None
 
-    def fail(self, job_id: int, worker: str, error: str | None) -> bool:
-        if owned := self.heartbeat(job_id, worker):
-            self.attempts[job_id][-1] = Attempt(worker, 0, self.clock(), error)
-        return owned
+    def fail(self, job_id: int, worker: str, error: str) -> bool:
+        if attempt := self.running(job_id, worker):
+            attempt.end, attempt.error = self.clock(), error
+        return attempt is not None
 
     def complete(self, job_id: int, worker: str) -> bool:
-        return self.fail(job_id, worker, None)
+        if attempt := self.running(job_id, worker):
+            attempt.end, attempt.error = self.clock(), None
+        return attempt is not None
+
+    def running(self, job_id: int, worker: str) -> Attempt | None:
+        if self.status(job_id) == "running" and self.attempts[job_id][-1].worker == worker:
+            return self.attempts[job_id][-1]
+        return None
 
     def errors(self, job_id: int) -> list[str]:
         ended = [attempt for attempt in self.attempts[job_id] if attempt.end <= self.clock()]

@@ -1,4 +1,7 @@
-"""Model-written answer: one collection for each status, and a sweep before each call."""
+"""Model-written answer: one collection for each status, and a sweep before each call.
+
+A claim looks at no finished job, but each change of status must move an id between collections.
+"""
 
 import time
 from collections.abc import Callable
@@ -12,10 +15,10 @@ class AgentJobQueue:
         backoff: float = 1.0,
     ) -> None:
         self.clock, self.max_attempts, self.backoff = clock, max_attempts, backoff
-        self.jobs: dict[int, tuple[str, int, list[str]]] = {}
-        self.keys: dict[str | None, int] = {}
-        self.queued: dict[int, float] = {}
-        self.running: dict[int, tuple[str, float, float]] = {}
+        self.jobs: dict[int, tuple[str, int, list[str]]] = {}  # Task, priority and errors.
+        self.keys: dict[str, int] = {}
+        self.queued: dict[int, float] = {}  # When each may be claimed.
+        self.running: dict[int, tuple[str, float, float]] = {}  # Worker, start and lease.
         self.dead: list[int] = []
 
     def sweep(self) -> None:
@@ -30,17 +33,20 @@ class AgentJobQueue:
         if len(errors) == self.max_attempts:
             self.dead.append(job_id)
         else:
-            self.queued[job_id] = when + self.backoff * 2 ** len(errors) / 2
+            self.queued[job_id] = when + self.backoff * 2 ** (len(errors) - 1)
 
     def owns(self, job_id: int, worker: str) -> bool:
         return self.status(job_id) == "running" and self.running[job_id][0] == worker
 
     def add(self, task: str, priority: int = 0, key: str | None = None) -> int:
-        if key is None or key not in self.keys:
-            job_id = self.keys[key] = len(self.jobs) + 1
-            self.jobs[job_id] = task, priority, []
-            self.queued[job_id] = self.clock()
-        return self.keys[key]
+        if key in self.keys:
+            return self.keys[key]
+        job_id = len(self.jobs) + 1
+        self.jobs[job_id] = task, priority, []
+        self.queued[job_id] = self.clock()
+        if key is not None:
+            self.keys[key] = job_id
+        return job_id
 
     def claim(self, worker: str, lease: float | None = None) -> tuple[int, str] | None:
         self.sweep()
@@ -62,7 +68,9 @@ class AgentJobQueue:
         return "dead" if job_id in self.dead else "done"
 
     def complete(self, job_id: int, worker: str) -> bool:
-        return self.owns(job_id, worker) and bool(self.running.pop(job_id))
+        if owned := self.owns(job_id, worker):
+            del self.running[job_id]
+        return owned
 
     def fail(self, job_id: int, worker: str, error: str) -> bool:
         if owned := self.owns(job_id, worker):
@@ -80,7 +88,7 @@ class AgentJobQueue:
 
     def dead_letters(self) -> list[int]:
         self.sweep()
-        return self.dead[::-1]
+        return self.dead[::-1]  # Newest first: the core rules allow any order.
 
     def redrive(self, job_id: int) -> bool:
         if dead := self.status(job_id) == "dead":

@@ -1,4 +1,7 @@
-"""Model-written answer: a heap of ready jobs, and a heap of timers that may have gone stale."""
+"""Model-written answer: a heap of ready jobs, and a heap of timers that may have gone stale.
+
+A claim stays fast with many jobs, but stale timers must be told from live ones by a version.
+"""
 
 import heapq
 import time
@@ -21,7 +24,7 @@ class AgentJobQueue:
         self.deaths: dict[int, float] = {}
 
     def set_timer(self, job: SimpleNamespace, start: float, seconds: float | None) -> None:
-        job.version += 1
+        job.version += 1  # This makes the job's earlier timers stale.
         if seconds is not None:
             heapq.heappush(self.timers, (start + seconds, job.id, job.version))
 
@@ -40,7 +43,7 @@ class AgentJobQueue:
             job.state, self.deaths[job.id] = "dead", when
         else:
             job.state = "queued"
-            self.set_timer(job, when, self.backoff * (1 << len(job.errors) - 1))
+            self.set_timer(job, when, self.backoff * 2 ** (len(job.errors) - 1))
 
     def start_over(self, job: SimpleNamespace) -> None:
         job.state, job.errors = "queued", ()
