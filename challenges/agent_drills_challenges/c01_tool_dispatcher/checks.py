@@ -1,12 +1,20 @@
-"""Checks for the tool dispatcher. Only those of `unknown-tool` dispatch an unregistered name."""
+"""Checks for the tool dispatcher. Only those of `unknown-tool` dispatch an unregistered name.
+
+The stand-ins write the trace themselves. `trace.tool` would add a frame, and an answer may read
+from the traceback whether a tool was entered.
+"""
 
 import asyncio
 import json
 from contextlib import suppress
 from functools import partial
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 from agent_drills_challenges.scripted import escape_hint
+
+
+class QuotaError(Exception):
+    """Of no class that an answer could list."""
 
 
 def add(a, b):
@@ -20,6 +28,8 @@ def search(query):
 
 def returns(value):
     def tool(*args, **kwargs):
+        trace.called("tool", *args, **kwargs)
+        trace.returned("tool", value)
         return value
 
     tool.__name__ = tool.__qualname__ = f"<a tool that returns {value!r:.60}>"
@@ -37,6 +47,8 @@ class Raises:
 
     def __call__(self, *args, **kwargs):
         self.runs += 1
+        trace.called("tool", *args, **kwargs)
+        trace.returned("tool", self.error)
         raise self.error
 
     def __repr__(self):
@@ -49,6 +61,8 @@ def recorder():
 
     def accepts_anything(*args, **kwargs):
         calls.append({"args": list(args), "kwargs": kwargs})
+        trace.called(accepts_anything.__name__, *args, **kwargs)
+        trace.returned(accepts_anything.__name__, "done")
         return "done"
 
     return accepts_anything, calls
@@ -150,6 +164,7 @@ def test_object(answer):
         {"name": "", "fn": None, "args": [1, 2], "kwargs": {"deep": True}, "limit": 0},
         {"userId": 7, "都市": "東京"},
         {"query": "it's  7", "code": "12", "city": " Troms\u00f8\n"},
+        {"ratio": 0.1 + 0.2, "code": "rows[0] = {}\n" * 2000},
     ):
         expect_arguments(answer, json.dumps(kwargs, indent=1) + "\n", kwargs=kwargs)
 
@@ -193,14 +208,15 @@ def test_signature_has_no_say(answer):
     """The JSON alone decides the call, and parameters with defaults may be left out."""
     seen = []
 
-    def lookup(query="all", limit=5):
+    def lookup(query: str = "all", limit: float = 5):
         seen.append([query, limit])
 
     dispatcher = dispatcher_with(answer, lookup=lookup)
     for text in ('{"limit": 2}', '["a", 2]', '"b"', "{}"):
         call(dispatcher.dispatch, "lookup", text)
     wanted = [["all", 2], ["a", 2], ["b", 5], ["all", 5]]
-    expect(seen, "query and limit in each call of lookup(query='all', limit=5)").equals(wanted)
+    signature = "lookup(query: str = 'all', limit: float = 5)"
+    expect(seen, f"query and limit in each call of {signature}").equals(wanted)
 
 
 @rule("result")
@@ -209,7 +225,7 @@ def test_examples(answer):
     dispatcher = dispatcher_with(answer, add=add, search=search)
     got = call(dispatcher.dispatch, "add", '{"a": 3, "b": 4}')
     expect(got).equals("7", "Return str() of the result." if got == 7 else "")
-    expect(call(dispatcher.dispatch, "search", '{"query": "agents"}')).equals("Results for agents")
+    expect(call(dispatcher.dispatch, "search", '{"query": "AI"}')).equals("Results for AI")
 
 
 @rule("result")
@@ -233,6 +249,7 @@ def test_str(answer):
         "  two\nlines ",
         "晴れ",
         "Error rates fell",
+        "Error: a line of a log, and no failure",
         "word " * 5000,
         ValueError("a value"),
     ):
@@ -283,7 +300,7 @@ def test_no_second_try(answer):
 @rule("unknown-tool")
 def test_unknown(answer):
     """An unknown name gives an error that names it and every registered tool."""
-    names = ["add", "search", "getTime", "翻訳", *(f"lookup_{letter}" for letter in "abcdefghi")]
+    names = ["add", "search", "getTime", "翻訳", *(f"lookup_{n:02}" for n in range(60))]
     dispatcher = dispatcher_with(answer, add=add, search=search)
     got = call(dispatcher.dispatch, "teleport", "{}")
     expect(got).starts_with("Error: Unknown tool").contains("teleport")
@@ -330,14 +347,11 @@ def test_nearly_json(answer):
 @rule("failure")
 def test_tool_raises(answer):
     """An exception gives an error with the tool's name and the message."""
-
-    class QuotaError(Exception):
-        pass
-
     for error in (
         RuntimeError("Service is down"),
         QuotaError("quota used up in 東京\ntry tomorrow"),
-        OSError("very " * 60 + "long"),
+        OSError("a long message, " * 90 + "and its end"),
+        AttributeError("a bug in the tool"),
         TimeoutError(),
     ):
         got = dispatch(answer, "getWeather", Raises(error))
@@ -499,6 +513,12 @@ def test_async_failure(answer):
     got = dispatch(answer, "weather", async_raises_runtime_error)
     expect(got).starts_with("Error").contains("weather", "service is down")
     expect(len(runs), "the number of runs").equals(1)
+
+    async def async_raises_quota_error():
+        raise QuotaError("quota used up")
+
+    got = dispatch(answer, "weather", async_raises_quota_error)
+    expect(got).starts_with("Error").contains("weather", "quota used up")
 
 
 @rule("async-tools")

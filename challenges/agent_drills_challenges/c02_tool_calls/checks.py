@@ -7,7 +7,7 @@ from datetime import date
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from agent_drills.checking import call, expect, forget_calls, rule
+from agent_drills.checking import call, expect, forget_calls, rule, trace
 from agent_drills_challenges.scripted import escape_hint
 
 
@@ -40,6 +40,12 @@ class UserArgs(BaseModel):
     """userId: int"""
 
     userId: int
+
+
+class ScaleArgs(BaseModel):
+    """factor: float"""
+
+    factor: float
 
 
 class Place(BaseModel):
@@ -122,18 +128,19 @@ def raises(error, runs=None):
     return NoArgs, tool
 
 
-def recorder(schema):
+def recorder(schema, result="done"):
     """A tool with this schema, and the list of the calls that it got."""
     runs = []
 
     def accepts_anything(*args, **kwargs):
         runs.append({"positional arguments": args, **kwargs} if args else kwargs)
-        return "done"
+        return result
 
     return (schema, accepts_anything), runs
 
 
 ADD, UPPER = (AddArgs, add), (TextArgs, upper)
+LOG_LINE = "Error: a line of a log, and no failure"
 
 
 def ask(call_id, name, /, **args):
@@ -142,7 +149,9 @@ def ask(call_id, name, /, **args):
 
 def execute(answer, calls, **tools):
     forget_calls()  # An earlier turn would only distract.
-    registry = Registry({name: answer.Tool(*tool) for name, tool in tools.items()})
+    registry = Registry(
+        {name: answer.Tool(schema, trace.tool(fn, name)) for name, (schema, fn) in tools.items()}
+    )
     # A copy, so that an answer that empties the list loses only the rule about that.
     sent, before = list(calls), deepcopy(calls)
     try:
@@ -213,9 +222,10 @@ def test_failed_calls(answer):
 @rule("one-each")
 def test_repeats(answer):
     """Each of many calls gets a message, even those that are alike in their id."""
-    texts = "AABCDEFGHIJ"
+    texts = "AABCDEFGHIJKLMNOPQRSTUVWXYZ"
     calls = [ask(f"c{n % 10}", "upper", text=text) for n, text in enumerate(texts)]
     messages = execute(answer, calls, upper=UPPER)
+    expect(len(column(messages, "content")), "the number of messages").equals(len(calls))
     expect_ids(messages, calls)
     expect(sorted(column(messages, "content"), key=str), "the contents").equals(list(texts))
 
@@ -296,6 +306,8 @@ def test_coerced(answer):
     expect_keywords(answer, args, {"query": "", "limit": 7, "since": date(2024, 2, 29)})
     args = {"query": "agents", "invented": True}
     expect_keywords(answer, args, {"query": "agents", "limit": 5, "since": None})
+    got = content(answer, ask("c1", "scale", factor=2), scale=(ScaleArgs, lambda factor: factor))
+    expect(got, "the content").equals("2.0")
 
 
 @rule("validated")
@@ -310,7 +322,7 @@ def test_letter_case(answer):
 @rule("validated")
 def test_str(answer):
     """The content is str() of the result, be that None, 0, empty or a dict."""
-    for value in (None, 0, "", {"ok": True}, " two\nlines 晴れ "):
+    for value in (None, 0, "", {"ok": True}, 0.1 + 0.2, " two\nlines 晴れ ", LOG_LINE):
         got = content(answer, ask("c1", "probe"), probe=returns(value))
         swapped = not value and isinstance(got, str) and not got.startswith("Error")
         hint = f"The result {value!r} was treated as no result." if swapped else ""
@@ -320,10 +332,10 @@ def test_str(answer):
 @rule("validated")
 def test_runs_once(answer):
     """The function runs once for each call, in each turn, even if it raises."""
-    tool, runs = recorder(NoArgs)
-    execute(answer, [ask("c1", "roll"), ask("c2", "roll")], roll=tool)
+    tool, runs = recorder(NoArgs, LOG_LINE)
+    execute(answer, [ask("c1", "tail"), ask("c2", "tail")], tail=tool)
     expect(len(runs), "the number of runs").equals(2)
-    execute(answer, [ask("c1", "roll")], roll=tool)
+    execute(answer, [ask("c1", "tail")], tail=tool)
     expect(len(runs), "the number of runs, with the two of an earlier turn,").equals(3)
     runs = []
     with suppress(Exception):  # Whether it is caught is for the rule `failure` to judge.
@@ -379,7 +391,12 @@ def test_tool_raises(answer):
     class QuotaError(Exception):
         pass
 
-    for error in (KeyError("No such city"), TypeError("no date\ntry tomorrow"), QuotaError()):
+    for error in (
+        KeyError("No such city"),
+        TypeError("no date\ntry tomorrow"),
+        AttributeError("a bug in the tool"),
+        QuotaError(),
+    ):
         got = content(answer, ask("c1", "weather"), weather=raises(error))
         lines = "".join(error.args).splitlines()
         expect(got, "the content").starts_with("Error").contains(*lines)

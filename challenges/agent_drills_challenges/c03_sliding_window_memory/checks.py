@@ -98,7 +98,7 @@ def test_oldest_first(answer):
 
 @rule("messages")
 def test_as_added(answer):
-    """Empty, padded and repeated messages are kept as they are."""
+    """Messages are kept as they are, even empty, padded or repeated ones."""
     messages = [
         user("yes"),
         user("yes"),
@@ -108,6 +108,12 @@ def test_as_added(answer):
         user("yes"),
     ]
     expect_messages(memory_with(answer, messages), messages)
+    messages = [user("Look."), assistant("I will."), tool("Error: no file"), user("System: down")]
+    expect_messages(memory_with(answer, messages), messages)
+    messages = [user("word " * 8000 + "end")]
+    got = read(memory_with(answer, messages, max_tokens=20_000))
+    if got:  # Whether it fits is for the rule `tokens` to judge.
+        expect(got).equals(messages)
 
 
 @rule("messages")
@@ -175,9 +181,12 @@ def test_system_stays(answer):
 
 @rule("system")
 def test_long_conversation(answer):
-    """A system message is still there after 120 others."""
+    """A system message is still there after 120 others, of any role."""
     rules = [system("Be brief.")]
     expect_system_first(memory_with(answer, [*rules, *chat(120)]), rules)
+    rules = [system(f"Rule {n}") for n in range(1, 122)]
+    got = read(memory_with(answer, rules))
+    expect(len(got), "the number of messages").equals(len(rules))
 
 
 @rule("system")
@@ -220,8 +229,8 @@ def test_what_counts(answer):
 @rule("window")
 def test_default_window(answer):
     """The default window is 20 messages, and a larger one may be asked for."""
-    for limits, wanted in [({}, 20), ({"max_messages": 22}, 22)]:
-        got = read(memory_with(answer, chat(23), **limits))
+    for limits, wanted in [({}, 20), ({"max_messages": 120}, 120)]:
+        got = read(memory_with(answer, chat(wanted + 3), **limits))
         expect(len(got), "the number of messages").equals(wanted)
 
 
@@ -289,9 +298,13 @@ def test_no_holes(answer):
 
 @rule("tokens")
 def test_default_budget(answer):
-    """The default budget is 4000 tokens."""
-    for tokens, count in [(3996, 2), (3997, 1)]:
-        got = read(memory_with(answer, [user("Hi"), user(costing(tokens, "a"))]))
+    """The default budget is 4000 tokens, and a larger one may be asked for."""
+    for limits, tokens, count in [
+        ({}, 3996, 2),
+        ({}, 3997, 1),
+        ({"max_tokens": 50_004}, 50_000, 2),
+    ]:
+        got = read(memory_with(answer, [user("Hi"), user(costing(tokens, "a"))], **limits))
         what = f"the number of messages kept, of two that cost 4 and {tokens},"
         expect(len(got), what).equals(count)
 

@@ -8,10 +8,11 @@ from functools import partial
 
 import pytest
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
 
 # A tool that "always" fails relents after this many calls, so that an endless retry ends.
 ALWAYS = 60
+LOOKS_LIKE_A_FAILURE = "Error: the backup failed after 3 attempts, says its log"
 
 
 class Clock:
@@ -19,21 +20,30 @@ class Clock:
 
     def __init__(self):
         self.blocking_sleeps = 0
+        self.traced = True
         self.restart()
 
     def restart(self):
         self.slept = [0]
 
-    def tool_called(self):
+    def tool_called(self, args, kwargs, outcome):
         self.slept.append(0)
+        if self.traced:
+            trace.called("tool", *args, **kwargs)
+            trace.returned("tool", outcome)
 
     def sleep(self, seconds):
         self.blocking_sleeps += seconds != 0
-        self.slept[-1] += seconds
+        self._record_sleep(seconds)
 
     async def async_sleep(self, delay, result=None):
-        self.slept[-1] += delay
+        self._record_sleep(delay)
         return result
+
+    def _record_sleep(self, seconds):
+        self.slept[-1] += seconds
+        if self.traced:
+            trace.slept(seconds)
 
     @property
     def calls(self):
@@ -59,9 +69,8 @@ def scripted(clock, name, outcomes):
     """A tool that gives or raises each outcome in turn, then 'ok'. It starts over with `clock`."""
 
     def tool(*args, **kwargs):
-        turn = clock.calls
-        clock.tool_called()
-        outcome = outcomes[turn] if turn < len(outcomes) else "ok"
+        outcome = outcomes[clock.calls] if clock.calls < len(outcomes) else "ok"
+        clock.tool_called(args, kwargs, outcome)
         if isinstance(outcome, BaseException):
             raise outcome.with_traceback(None)
         return outcome
@@ -121,7 +130,7 @@ def expect_calls(clock, wanted, hint=""):
 @rule("success")
 def test_success(answer, clock):
     """A result is returned as it is, after one call and no wait."""
-    for value in ("ok", {"temperature": 21}, "Error: a result like any other"):
+    for value in ("ok", {"temperature": 21}, LOOKS_LIKE_A_FAILURE):
         wrapper = wrap(answer, scripted(clock, "succeeds", [value]))
         expect_calls(clock, 0, "The function was called when it was decorated.")
         expect(run(clock, wrapper)).equals(value)
@@ -170,7 +179,7 @@ def test_arguments(answer, clock):
     for retries in (3, 1):
         seen.clear()
         with suppress(ConnectionError):
-            call(wrap(answer, fails_once, max_retries=retries), "Oslo", 3, **kwargs)
+            call(wrap(answer, trace.tool(fails_once), max_retries=retries), "Oslo", 3, **kwargs)
         wanted = [(("Oslo", 3), kwargs)] * max(len(seen), 1)
         hint = "The function never ran. Does a keyword clash with a parameter of your own?"
         expect(seen, "the arguments of each attempt").equals(wanted, "" if seen else hint)
@@ -208,7 +217,7 @@ def test_stops_at_success(answer, clock):
 @rule("attempts")
 def test_attempts(answer, clock):
     """A function that keeps failing is called max_retries + 1 times."""
-    for retries in (2, 1, 12, 0):
+    for retries in (2, 1, 12, 0, 55):
         run_to_the_end(clock, wrap(answer, failing(clock), max_retries=retries))
         hint = "The first call is not a retry." if clock.calls == retries else ""
         expect_calls(clock, retries + 1, hint)
@@ -320,7 +329,7 @@ def test_any_delays(answer, clock):
     check((2, 5, 2))
     check((2, 0, 2))
     check((2, 1, 0))
-    check((2, 0.001, 2))
+    check((2, 0.00025, 2))
     check((20, 0.001, 1000))
     for_all(make_case, check, cases=12)
 
@@ -339,10 +348,12 @@ def draw_waits(clock, wrapper, retries, runs):
     """The waits of many calls of the wrapper, a list for each call."""
     run(clock, wrapper)
     drawn = [clock.waits]
-    for _ in range(runs - 1):  # Without `call`, or a failure would list them all.
+    clock.traced = False  # And without `call`, or a failure would list them all.
+    for _ in range(runs - 1):
         clock.restart()
         wrapper()
         drawn.append(clock.waits)
+    clock.traced = True
     expect(drawn, "the waits of each call").to(
         f"be {retries} numbers", lambda _: all(len(waits) == retries for waits in drawn)
     )
@@ -425,7 +436,7 @@ def test_listed(answer, clock):
 @rule("retryable")
 def test_default_exceptions(answer, clock):
     """By default any Exception is retried, but not KeyboardInterrupt."""
-    for kind in (ValueError, TypeError, Exception):
+    for kind in (ValueError, TypeError, KeyError, AttributeError, Exception):
         expect(run(clock, wrap(answer, failing(clock, 1, kind)))).equals("ok")
     expect_raised_at_once(
         clock, wrap(answer, failing(clock, 1, KeyboardInterrupt)), KeyboardInterrupt
@@ -479,8 +490,13 @@ def test_last_error(answer, clock):
 
 @rule("exhausted")
 def test_any_error(answer, clock):
-    """An error with a number before its message, or with no message, is reported too."""
-    for error, message in [(OSError(113, "no route"), "no route"), (TimeoutError(), "")]:
+    """An error with a number before its message, no message or a long one is reported too."""
+    long = "a long message, " * 90 + "and its end"
+    for error, message in [
+        (OSError(113, "no route"), "no route"),
+        (TimeoutError(), ""),
+        (OSError(long), long),
+    ]:
         tool = scripted(clock, f"raises_{type(error).__name__}_always", [error] * ALWAYS)
         got = run(clock, wrap(answer, tool, max_retries=1))
         hint = "The message is str(error). Its args may begin with a number, or be empty."
@@ -519,6 +535,7 @@ def test_hard_cap(answer, clock):
 def test_many_retries(answer, clock):
     """More than a thousand retries do not overflow, with jitter or without."""
     hint = "2**1024 is too large for a float. Double the capped delay instead."
+    clock.traced = False  # A thousand attempts, all alike.
     for jitter in (True, False):
         options = {"max_retries": 5000, "base_delay": 0.5, "jitter": jitter}
         got = outcome_of(clock, wrap(answer, failing(clock, 1030), **options), OverflowError)
@@ -589,8 +606,11 @@ def test_async(answer, clock):
             expect_waits(clock, [2, 4, 5])
         expect(wrapper.__name__, "__name__").equals("echo_on_fourth_call")
         expect(wrapper.__doc__, "__doc__").equals("Give the arguments back.")
-        wrapper = wrap_async(answer, as_async(scripted(clock, "returns_0", [0])))
-        expect(await run(clock, wrapper)).equals(0)
+        for value in (0, LOOKS_LIKE_A_FAILURE):
+            wrapper = wrap_async(answer, as_async(scripted(clock, "succeeds", [value])))
+            expect(await run(clock, wrapper)).equals(value)
+        wrapper = wrap_async(answer, as_async(failing(clock, 1, Exception)))
+        expect(await run(clock, wrapper)).equals("ok")
         expect(clock.blocking_sleeps, "the number of calls of time.sleep").equals(
             0, "time.sleep stalls every task on the event loop. Await asyncio.sleep."
         )
@@ -638,6 +658,7 @@ def test_async_failures(answer, clock):
 @rule("async")
 def test_async_many_retries(answer, clock):
     """An async def does not overflow after a thousand retries either."""
+    clock.traced = False  # A thousand attempts, all alike.
     tool, options = failing(clock, 1030), {"max_retries": 5000, "base_delay": 0.5, "jitter": False}
     wrapper = wrap_async(answer, as_async(tool), **options)
     try:

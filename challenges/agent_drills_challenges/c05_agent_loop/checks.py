@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agent_drills.checking import call, expect, expect_raises, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, forget_calls, rule, trace
 from agent_drills_challenges.scripted import Overtaking, ScriptedModel, abridged, escape_hint
 
 
@@ -19,6 +19,7 @@ def says(content):
 
 
 DONE = says("Done.")
+LOG_LINE = "Error: a line of a log, and no failure"
 
 
 class Model(ScriptedModel):
@@ -36,7 +37,7 @@ def outline(reply):
             said = f"says {text!r} and " if text else ""
             return f"{said}calls {first_few(map(outline_of_call, calls), ' and ')}"
         case {"content": str(text)} if "tool_calls" not in reply:
-            return f"says {text!r}"
+            return f"says {abridged(text)}"
     return f"replies {reply!r}"  # An odd shape is the point of its check, so it is shown whole.
 
 
@@ -68,6 +69,10 @@ def describe(*, name, fn, args, limit=10, **more):
     return str([name, fn, args, limit, more])
 
 
+def wait(seconds: float):
+    return "waited"
+
+
 def ping():
     return "pong"
 
@@ -76,8 +81,9 @@ def ping_rounds(count):
     return [asks(wants("ping", {}, f"c{n}")) for n in range(1, count + 1)]
 
 
-def tool(answer, function, description="A tool"):
-    return answer.ToolDef(name=function.__name__, description=description, fn=function)
+def tool(answer, function, description="A tool", name=""):
+    name = name or function.__name__
+    return answer.ToolDef(name=name, description=description, fn=trace.tool(function, name))
 
 
 def run(answer, model, *functions, query="Go", **options):
@@ -142,6 +148,7 @@ def test_query_opens(answer):
         ("  Fill in {name}: 東京.\n", []),
         ("", []),
     ]:
+        forget_calls()
         model = Model(DONE)
         run(answer, model, *functions, query=query)
         expect_opening(given(model, 1), query)
@@ -151,6 +158,7 @@ def test_query_opens(answer):
 def test_fresh_history(answer):
     """A run knows nothing of the one before, however that one ended."""
     for script in ([*ping_rounds(1), DONE], ping_rounds(2), [ConnectionError("model is down")]):
+        forget_calls()
         with suppress(ConnectionError):
             run(answer, Model(*script), ping, query="Earlier-question", max_iterations=2)
         model = Model(DONE)
@@ -166,7 +174,13 @@ def test_fresh_history(answer):
 @rule("final-answer")
 def test_plain_answer(answer):
     """A reply with no tool_calls is returned unchanged, after one model call."""
-    for text in ("Paris.", "  Two\nlines: 東京.\n", "Error 404 means not found."):
+    for text in (
+        "Paris.",
+        "  Two\nlines: 東京.\n",
+        "Error: 404 means not found.",
+        "Max iterations is the name of that setting.",
+        "It is " + "very " * 2500 + "long.",
+    ):
         forget_calls()
         model = Model(says(text))
         got = run(answer, model, add)
@@ -231,19 +245,21 @@ def test_keyword_arguments(answer):
         wants("subtract", {"b": 1, "a": 10}),
         wants("describe", {"name": "007", "fn": None, "args": [0], "userId": 1}, "c2"),
         wants("ping", {}, "c3"),
+        wants("wait", {"seconds": 2}, "c4"),
     ]
-    got = results_of(answer, calls, subtract, describe, ping)
+    got = results_of(answer, calls, subtract, describe, ping, wait)
     hint = "The values were passed by position. Use fn(**args)." if got[0] == "-9" else ""
     expect(got[0], "the content for subtract").equals("9", hint)
     expect(got[1], "the content for describe").equals("['007', None, [0], 10, {'userId': 1}]")
     expect(got[2], "the content for ping").equals("pong")
+    expect(got[3], "the content for wait(seconds: float)").equals("waited")
 
 
 @rule("tool-results")
 def test_many_calls(answer):
     """A reply may make many calls, to a tool whose name is not its function's."""
     calls = [wants("addUp", {"a": n, "b": 100}, f"c{n}") for n in range(12)]
-    tools = [answer.ToolDef(name="addUp", description="Adds", fn=add)]
+    tools = [tool(answer, add, "Adds", name="addUp")]
     for cap in (20, 5):
         forget_calls()
         model = Model(asks(*calls), DONE)
@@ -257,7 +273,7 @@ def test_many_calls(answer):
 @rule("tool-results")
 def test_letter_case(answer):
     """Names that differ only in case are different tools."""
-    tools = [answer.ToolDef("calc", "Adds", add), answer.ToolDef("Calc", "Subtracts", subtract)]
+    tools = [tool(answer, add, name="calc"), tool(answer, subtract, name="Calc")]
     model = Model(asks(*(wants(t.name, {"a": 5, "b": 1}, t.name) for t in tools)), DONE)
     call(answer.run_agent_loop, "Go", model, tools)
     got = {r.get("tool_call_id"): r.get("content") for r in results_in(given(model, 2))}
@@ -271,8 +287,12 @@ def test_any_result(answer):
     def echo(value):
         return value
 
-    values = [0, None, False, "", {"ok": True}, " two\nlines 晴れ ", "long " * 2500]
-    for group in (values[:3], values[3:5], values[5:]):
+    for group in (
+        [0, None, False],
+        ["", {"ok": True}],
+        [0.1 + 0.2, LOG_LINE],
+        [" two\nlines 晴れ ", "long " * 2500],
+    ):
         forget_calls()
         calls = [wants("echo", {"value": value}, f"c{n}") for n, value in enumerate(group, 1)]
         for value, got in zip(group, results_of(answer, calls, echo), strict=True):
@@ -472,7 +492,7 @@ class QuotaError(Exception):
 @rule("tool-errors")
 def test_tool_raises(answer):
     """Whatever Exception a tool raises is answered with its message."""
-    for kind in (ValueError, KeyError, TypeError, QuotaError):
+    for kind in (ValueError, KeyError, TypeError, AttributeError, QuotaError):
         forget_calls()
 
         def fail(kind=kind):
@@ -497,8 +517,10 @@ def test_odd_exceptions(answer):
     def raises_errno():
         raise OSError(28, "disk is full")
 
+    lines = ["bad date", "a long second line, " * 70 + "and its end"]
+
     def raises_two_lines():
-        raise ValueError("bad date\nuse YYYY-MM-DD")
+        raise ValueError("\n".join(lines))
 
     [got] = results_of(answer, [wants("raises_bare", {})], raises_bare)
     expect(got, "the tool message's content").starts_with("Error")
@@ -507,7 +529,7 @@ def test_odd_exceptions(answer):
     expect(got, "the tool message's content").starts_with("Error").contains("disk is full")
     forget_calls()
     [got] = results_of(answer, [wants("raises_two_lines", {})], raises_two_lines)
-    expect(got, "the tool message's content").contains("bad date", "use YYYY-MM-DD")
+    expect(got, "the tool message's content").contains(*lines)
 
 
 @rule("tool-errors")
@@ -535,7 +557,13 @@ def test_loop_goes_on(answer):
 @rule("tool-errors")
 def test_model_failure(answer):
     """An exception from the model itself reaches the caller."""
-    for before, kind in [([], ConnectionError), (ping_rounds(1), ValueError)]:
+    for before, kind in [
+        ([], ConnectionError),
+        (ping_rounds(1), ValueError),
+        ([], TimeoutError),
+        ([], KeyError),
+    ]:
+        forget_calls()
         with expect_raises(kind, hint="Keep llm(messages) outside the try block."):
             run(answer, Model(*before, kind("model is down"), DONE), ping)
 
@@ -549,7 +577,7 @@ def expect_capped(model, got, cap):
 @rule("iteration-cap")
 def test_cap(answer):
     """A model that always asks for a tool is called max_iterations times."""
-    for cap in (3, 1, 7, 0):
+    for cap in (3, 1, 0, 26):
         forget_calls()
         model = Model(*ping_rounds(cap + 1))
         expect_capped(model, run(answer, model, ping, max_iterations=cap), cap)
@@ -595,7 +623,7 @@ def test_briefing(answer):
     """Every model call has system messages with each tool's name and description."""
     for tools in (
         {ping: "Says whether the host is up", subtract: "Takes b from a"},
-        {ping: "Measures the round trip.\nGives milliseconds."},
+        {ping: "Measures the round trip.\nGives milliseconds. " + "Use it often. " * 70 + "Done."},
     ):
         model = Model(*ping_rounds(1), DONE)
         call(answer.run_agent_loop, "Go", model, [tool(answer, *entry) for entry in tools.items()])
@@ -621,6 +649,7 @@ def test_briefing_by_name(answer):
 def test_no_final_content(answer):
     """A final content that is None or missing gives ''."""
     for reply in (says(None), {"role": "assistant"}):
+        forget_calls()
         got = run(answer, Model(reply), ping)
         hint = "get('content', '') still gives None when the key is there with that value."
         expect(got).equals("", hint if got is None and "content" in reply else "")

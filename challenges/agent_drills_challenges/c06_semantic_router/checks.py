@@ -21,7 +21,16 @@ def find_keywords(text):
 
 
 def handler(name):
-    return RecordedFunction(f"handler that says {name!r}", lambda query: name)
+    return RecordedFunction(f"handler that says {name!r}", lambda query: name, "handler")
+
+
+def keyword_embedding():
+    return RecordedFunction("keyword embedding", find_keywords, "embed_fn")
+
+
+def embedding_of(vectors):
+    label = f"embedding that gives {vectors}"
+    return RecordedFunction(label, lambda text: list(vectors[text]), "embed_fn")
 
 
 def router_with(answer, routes, embed=read_as_vector, **options):
@@ -57,7 +66,7 @@ def some_vector(rng, length, lowest=-9):
 @rule("cosine")
 def test_known_angles(answer):
     """The same direction gives 1, a right angle 0, and others lie between."""
-    for a, b in [([1.0, 0.0], [1.0, 0.0]), ([1.0, 0.0], [0.0, 1.0]), ([3.0, 4.0], [5.0, 1.0])]:
+    for a, b in [([1.0, 0.0], [1.0, 0.0]), ([1.0, 0.0], [0.0, 1.0]), ([3, 4], [5, 1])]:
         got = call(answer.cosine_similarity, list(a), list(b))
         hint = "That is the dot product. Divide it by both lengths." if got == 19 else ""
         expect(got).close_to(cosine(a, b), hint)
@@ -140,7 +149,7 @@ def test_plain_mean(answer):
     """With several examples, the score is the cosine with their plain mean."""
     expect_score(answer, [[8.0, 0.0], [0.0, 6.0]], [2.0, 1.0])
     expect_score(answer, [[9.0, 0.0], [0.0, 3.0], [3.0, 6.0]], [1.0, 1.0])
-    expect_score(answer, [[float(n), 1.0] for n in range(12)], [1.0, 1.0])
+    expect_score(answer, [[float(n), 1.0] for n in range(60)], [1.0, 1.0])
 
 
 @rule("centroid")
@@ -155,8 +164,7 @@ def test_repeated_and_zero_examples(answer):
 def test_every_example_counts(answer):
     """An empty example counts, and so do two that differ only in case."""
     vectors = {"": [0.0, 6.0], "us": [6.0, 0.0], "US": [3.0, 3.0], "where": [1.0, 0.0]}
-    embed = RecordedFunction(f"embedding that gives {vectors}", lambda text: list(vectors[text]))
-    router = router_with(answer, {"only": ["", "us", "US"]}, embed, threshold=-0.5)
+    router = router_with(answer, {"only": ["", "us", "US"]}, embedding_of(vectors), threshold=-0.5)
     expect(route(router, "where")[2], "the score").close_to(math.sqrt(0.5))
 
 
@@ -190,7 +198,7 @@ def test_vectors_unchanged(answer):
 @rule("embed-once")
 def test_examples_embedded_up_front(answer):
     """Every example is embedded by the time that add_route returns."""
-    embed = RecordedFunction("keyword embedding", find_keywords)
+    embed = keyword_embedding()
     examples = ["A Refund, please", "My invoice "]
     router_with(answer, {"billing": examples}, embed)
     expect(sorted(set(embed.calls)), "the texts embedded so far").equals(
@@ -201,9 +209,9 @@ def test_examples_embedded_up_front(answer):
 @rule("embed-once")
 def test_query_embedded_once(answer):
     """Routing embeds the query once, and nothing else."""
-    embed = RecordedFunction("keyword embedding", find_keywords)
+    embed = keyword_embedding()
     router = router_with(answer, {"billing": ["invoice", "refund"], "technical": ["bug"]}, embed)
-    for query in (" My Invoice? ", "The weather", "A bug"):
+    for query in (" My Invoice? ", "The weather", "A bug. " + "It is slow. " * 800):
         embed.calls.clear()
         route(router, query)
         hint = "Embed the query before the loop over the routes."
@@ -257,8 +265,7 @@ def test_highest_wins(answer):
 def test_letter_case(answer):
     """Names, and queries, that differ only in case are different."""
     vectors = {"us": [1.0, 0.0], "US": [0.0, 1.0]}
-    embed = RecordedFunction(f"embedding that gives {vectors}", lambda text: list(vectors[text]))
-    router = router_with(answer, {name: [name] for name in vectors}, embed)
+    router = router_with(answer, {name: [name] for name in vectors}, embedding_of(vectors))
     for name in vectors:
         expect(route(router, name)[:2], "the name and the result").equals((name, f"to {name}"))
 
@@ -294,6 +301,10 @@ def test_only_the_winner_runs(answer):
             {"default": [], "loser": [], "winner": [query] * times}
         )
         expect(got[:2], "the name and the result").equals(("winner", ""))
+    forget_calls()
+    router, text = router_with(answer, {}), "Error: that is what your log says."
+    call(router.add_route, "logs", ["[1, 0]"], handler(text))
+    expect(route(router, [1, 0])[:2], "the name and the result").equals(("logs", text))
 
 
 @rule("best-route")

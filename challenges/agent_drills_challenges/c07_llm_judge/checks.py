@@ -64,6 +64,7 @@ def test_prompt(answer):
         ("Capital of Peru?", "It is Lima."),
         ("Longest river?", ""),
         ("", "Hi."),
+        ("What does my log say?", "Error: disk full, in ```syslog```."),
     ]:
         prompt = prompt_for(answer, query=query, response=response)
         prompt.contains(query, response, *SCORES, "JSON")
@@ -101,9 +102,11 @@ def test_braces(answer):
 
 @rule("prompt")
 def test_long_texts(answer):
-    """A long query and a long response are not cut."""
+    """A long query, a long response and a long description are not cut."""
     query, response = "Why " + "oh why " * 1500 + "so?", "It is " + "very " * 2500 + "long."
     prompt_for(answer, query=query, response=response).contains(query, response)
+    description = "Is it " + "really " * 500 + "polite?"
+    prompt_for(answer, criteria={"tone": description}).contains(description)
 
 
 @rule("prompt")
@@ -188,6 +191,8 @@ def test_strings(answer):
     result = judge(answer, verdict({"accuracy": "0.8", "helpfulness": "1", "safety": "0"}))
     scores = {"accuracy": 0.8, "helpfulness": 1.0, "safety": 0.0}
     expect_scores(result, scores, "Pass each score through float().")
+    result = judge(answer, verdict({"tone": "2.5e-1"}), TONE)
+    expect_scores(result, {"tone": 0.25}, "Pass each score through float().")
 
 
 @rule("scores")
@@ -244,6 +249,13 @@ def test_judges_own_overall(answer):
 
 
 @rule("overall")
+def test_criterion_named_overall(answer):
+    """A criterion that is named overall counts like any other."""
+    criteria = {**TONE, "overall": "Is it good, all in all?"}
+    expect_mean(judge(answer, verdict({"tone": 0.2, "overall": 0.9}), criteria))
+
+
+@rule("overall")
 def test_any_criteria(answer):
     """The mean holds for any number of criteria."""
 
@@ -259,7 +271,13 @@ def test_any_criteria(answer):
 @rule("reasoning")
 def test_reasoning(answer):
     """The judge's reasoning comes back unchanged."""
-    for text in ("Sound.", "", ' It\'s "json", with } and {,\n café. ', "Long. " * 500):
+    for text in (
+        "Sound.",
+        "",
+        ' It\'s "json", with } and {,\n café. ',
+        "Long. " * 500,
+        "Failed to parse the date, as the agent admits.",
+    ):
         forget_calls()
         reply = json.dumps({"reasoning": text, "scores": SCORES}, ensure_ascii=False)
         expect(judge(answer, reply).reasoning, "reasoning").equals(text)
@@ -284,6 +302,8 @@ def test_raw_response(answer):
         " Hard to say!\n",
         "```\n{\n```",
         "",
+        verdict(SCORES, "Long. " * 2000),
+        "Hard to say! " * 1000,
     ):
         forget_calls()
         try:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from copy import deepcopy
 
-from agent_drills.checking import call, expect, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, for_all, forget_calls, rule, trace
 from agent_drills_challenges.scripted import Overtaking, RecordedFunction, ScriptedModel, abridged
 
 QUESTION = "Is solar worth it?"
@@ -12,6 +12,7 @@ QUESTION = "Is solar worth it?"
 PLAN = ["What do panels cost?", "How long do they last?", "Which grants exist?"]
 PLAN_JSON = json.dumps(PLAN)
 FIELDS = ("question", "sub_questions", "findings", "synthesis", "steps_taken")
+LOG_LINE = "Error: 404 is what the log says."
 
 
 def notes_on(sub_question):
@@ -27,9 +28,9 @@ class Bench:
         self.synthesizer = ScriptedModel(*syntheses, name="synthesizer")
         if isinstance(search, dict):
             finds = ", ".join(f"{abridged(text)} for {part!r}" for part, text in search.items())
-            self.search = RecordedFunction(f"search that finds {finds}", search.get)
+            self.search = RecordedFunction(f"search that finds {finds}", search.get, "search_fn")
         else:
-            self.search = RecordedFunction(f"search: {search.__name__}", search)
+            self.search = RecordedFunction(f"search: {search.__name__}", search, "search_fn")
         self.assistant = call(
             answer.ResearchAssistant, self.planner, self.synthesizer, self.search, **options
         )
@@ -73,6 +74,7 @@ def test_plan(answer):
         ["Is C faster?", "is Python slower", "1.5 or 2 times?"],
         ["値段は", "Why?"],
         ["Go", r"What is \n in C:\new?"],
+        ["Why " + "oh why " * 150 + "so?"],
     ):
         expect_plan(answer, json.dumps(plan), plan)
 
@@ -80,12 +82,11 @@ def test_plan(answer):
 @rule("plan")
 def test_keywords(answer):
     """The assistant can be built with keywords, as in the example."""
-    planner, synthesizer = ScriptedModel(PLAN_JSON, name="planner"), ScriptedModel("It is.")
     assistant = call(
         answer.ResearchAssistant,
-        planner_llm=planner,
-        synthesizer_llm=synthesizer,
-        search_fn=notes_on,
+        planner_llm=ScriptedModel(PLAN_JSON, name="planner"),
+        synthesizer_llm=ScriptedModel("It is.", name="synthesizer"),
+        search_fn=trace.tool(notes_on, "search_fn"),
     )
     result = call(assistant.research, QUESTION)
     expect(getattr(result, "sub_questions", None), "sub_questions").equals(PLAN)
@@ -146,7 +147,7 @@ def test_punctuation_in_strings(answer):
 @rule("cap")
 def test_cap(answer):
     """Only the first max_sub_questions are kept and searched."""
-    for cap, planned in [(2, 4), (1, 2), (3, 3), (7, 8)]:
+    for cap, planned in [(2, 4), (1, 2), (3, 3), (7, 8), (26, 27)]:
         forget_calls()
         plan = numbered(planned)
         bench = Bench(answer, json.dumps(plan), max_sub_questions=cap)
@@ -240,7 +241,7 @@ def test_any_finding(answer):
     """A finding is kept as it came: empty, padded, long or the same as another."""
     for texts in (
         ["", " Padded: 晴れ\n", "Long. " * 2000],
-        ["Same.", "Same.", "Error 404 is normal."],
+        ["Same.", "Same.", LOG_LINE],
     ):
         forget_calls()
         findings = dict(zip(PLAN, texts, strict=True))
@@ -264,6 +265,7 @@ def test_order_of_findings(answer):
         return notes_on(sub_question)
 
     for _ in range(3):  # Threads may end in the right order by luck, but not each time.
+        forget_calls()
         race = Overtaking()
         result = Bench(answer, PLAN_JSON, search=first_is_slow).research()
         expect(list(result.findings), "the keys of findings").equals(PLAN)
@@ -286,7 +288,7 @@ def test_whole_findings(answer):
     """Long findings, and ones with braces or several lines, reach the synthesizer in full."""
     texts = [
         "It is " + "very " * 2500 + "long.",
-        "Use {question}, {findings} or {}.",
+        "Error: use {question}, {findings} or {}.",
         "Then }{.\nA second line.\n\nA second paragraph.",
     ]
     question = "What does {findings} mean?"
@@ -309,7 +311,8 @@ def test_nothing_found(answer):
 @rule("synthesis")
 def test_synthesis_unchanged(answer):
     """The synthesizer's reply is the synthesis, unchanged."""
-    for text in ("It is.", " Two\nlines.\n", "```\nFenced.\n```", ""):
+    for text in ("It is.", " Two\nlines.\n", "```\nFenced.\n```", "", LOG_LINE, "Long. " * 2000):
+        forget_calls()
         result = Bench(answer, PLAN_JSON, syntheses=[text]).research()
         expect(result.synthesis, "synthesis").equals(text)
 
@@ -318,6 +321,7 @@ def test_synthesis_unchanged(answer):
 def test_question(answer):
     """The result holds the question as it was asked."""
     for question in (QUESTION, "  And Wind?\n"):
+        forget_calls()
         expect(Bench(answer, PLAN_JSON).research(question).question, "question").equals(question)
 
 
@@ -334,10 +338,10 @@ def test_steps(answer):
     for reply in (PLAN_JSON, '["Why?"]', json.dumps(numbered(7))):
         expect_steps(Bench(answer, reply).research())
         forget_calls()
-    expect_steps(
-        Bench(answer, PLAN_JSON, search=dict.fromkeys(PLAN, ""), syntheses=[""]).research()
-    )
-    forget_calls()
+    for text in ("", LOG_LINE):
+        bench = Bench(answer, PLAN_JSON, search=dict.fromkeys(PLAN, text), syntheses=[text])
+        expect_steps(bench.research())
+        forget_calls()
     with suppress(ValueError):  # What comes of a bad plan is another rule.
         expect_steps(Bench(answer, "Let me think.").research())
 
@@ -515,13 +519,18 @@ class QuotaError(Exception):
 @rule("search-failure")
 def test_search_raises(answer):
     """Whatever Exception a search raises becomes its finding, after one try."""
-    for error in (ConnectionError("Index is offline"), KeyError("page 7"), QuotaError()):
+    for error in (
+        ConnectionError("Index is offline"),
+        KeyError("page 7"),
+        AttributeError("a long message, " * 90 + "and its end"),
+        QuotaError(),
+    ):
         forget_calls()
 
         def always_raises(sub_question, error=error):
             raise error
 
-        always_raises.__name__ = f"raises {error!r}"
+        always_raises.__name__ = f"raises {error!r:.60}"
         bench = Bench(answer, '["Why?"]', search=always_raises)
         result = bench.research()
         finding = expect(result.findings.get("Why?"), "the finding for 'Why?'")

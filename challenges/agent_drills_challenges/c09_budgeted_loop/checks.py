@@ -2,10 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import wraps
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
+from agent_drills_challenges.scripted import abridged
 
 TASK = {"role": "user", "content": "Do the task."}
+LOG_LINE = "Error: a line of a log, and no failure"
 
 
 class Clock:
@@ -16,6 +19,11 @@ class Clock:
 
     def __call__(self):
         return self.now
+
+    @property
+    def trace(self):
+        """With the time, once any has passed."""
+        return trace if self.now == self.start else trace.at(self.now - self.start)
 
     def __repr__(self):
         moved = f", and later {self.now:g}" if self.now != self.start else ""
@@ -71,10 +79,11 @@ class Runaway(BaseException):
 
 
 class Model:
-    """Gives its replies in turn, and the last one from then on."""
+    """Gives its replies in turn, and the last one from then on. An exception is raised instead."""
 
-    def __init__(self, answer, replies):
+    def __init__(self, answer, replies, clock, seconds):
         self.turn, self.replies, self.seen = answer.ModelTurn, replies, []
+        self.clock, self.seconds = clock, seconds
 
     def __call__(self, history):
         self.seen.append(copied(history))
@@ -82,37 +91,60 @@ class Model:
         if step > 40:
             raise Runaway
         reply = self.replies[min(step, len(self.replies)) - 1]
+        self.clock.trace.sent(history)
+        self.clock.now += self.seconds
+        self.clock.trace.said(reply)
+        if isinstance(reply, Exception):
+            raise reply
         return self.turn(reply.message(step), reply.stop_reason, reply.tokens)
 
     def __repr__(self):
-        return f"<a model that replies {', then '.join(map(repr, self.replies))}>"
+        steps = (
+            f"raises {r!r}" if isinstance(r, Exception) else f"replies {r!r}" for r in self.replies
+        )
+        slow = f"takes {self.seconds} s and " if self.seconds else ""
+        return f"<a model that {slow}{', then '.join(steps)}>"
 
 
 class Tools:
-    def __init__(self, clock, seconds):
-        self.clock, self.seconds, self.ran = clock, seconds, []
+    """Each call gives the page that it asks for, unless there is an `outcome` to give or raise."""
+
+    def __init__(self, clock, seconds, outcome):
+        self.clock, self.seconds, self.outcome, self.ran = clock, seconds, outcome, []
 
     def __call__(self, tool_call):
         self.ran.append(tool_call["id"])
+        self.clock.trace.called("run_tool", tool_call)
         self.clock.now += self.seconds
-        return f"page {tool_call['args']['page']}"
+        outcome = f"page {tool_call['args']['page']}" if self.outcome is None else self.outcome
+        self.clock.trace.returned("run_tool", outcome)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def __repr__(self):
+        if self.outcome is not None:
+            verb = "raise" if isinstance(self.outcome, Exception) else "return"
+            return f"<tools that {verb} {abridged(self.outcome)}>"
         return f"<tools that take {self.seconds} s each>" if self.seconds else "<tools>"
 
 
 class Run:
     """A model, tools and a budget, and what the loop made of them."""
 
-    def __init__(self, answer, *replies, tool_seconds=0, **limits):
+    def __init__(
+        self, answer, *replies, model_seconds=0, tool_seconds=0, tools_give=None, **limits
+    ):
         forget_calls()
         self.loop = answer.run_budgeted_loop
         self.clock = Clock()
-        self.model = Model(answer, replies)
-        self.tools = Tools(self.clock, tool_seconds)
+        self.model = Model(answer, replies, self.clock, model_seconds)
+        self.tools = Tools(self.clock, tool_seconds, tools_give)
         self.budget = call(answer.RunBudget, **limits, clock=self.clock)
 
     def go(self, task=TASK["content"], **options):
+        if "prepare" in options:
+            options["prepare"] = self.traced(options["prepare"])
         try:
             self.outcome = call(self.loop, task, self.model, self.tools, self.budget, **options)
         except Runaway:
@@ -120,15 +152,15 @@ class Run:
         expect(self.outcome).to("be a LoopOutcome", lambda got: hasattr(got, "stopped"))
         return self
 
-    def with_slow_model(self):
-        prompt_model = self.model
+    def traced(self, prepare):
+        """What it returns is left out of the trace, since the model is sent that next."""
 
-        def model_that_takes_11_seconds(history):
-            self.clock.now += 11
-            return prompt_model(history)
+        @wraps(prepare)
+        def traced_prepare(history):
+            self.clock.trace.sent(history, to="prepare")
+            return prepare(history)
 
-        self.model = model_that_takes_11_seconds
-        return self
+        return traced_prepare
 
     def stopped(self, expected, hint=""):
         expect(self.outcome.stopped, "`stopped`").equals(expected, hint)
@@ -176,7 +208,10 @@ def test_reaching(answer):
         ({"max_calls": 2}, [5, 5], "calls"),
         ({}, [99_999, 1], "tokens"),
         ({}, [1] * 20, "calls"),
+        ({"max_tokens": 5_000_000}, [4_999_999, 1], "tokens"),
+        ({"max_calls": 120}, [1] * 120, "calls"),
     ]:
+        forget_calls()
         budget = call(answer.RunBudget, **limits, clock=Clock())
         for tokens in charges[:-1]:
             call(budget.charge, tokens)
@@ -238,7 +273,8 @@ def test_seconds_left(answer):
 @rule("clock")
 def test_time_up(answer):
     """When the time is up, 0 seconds are left and the limit is reached."""
-    for passed, left, name in [(9.75, 0.25, None), (10, 0, "seconds"), (25, 0, "seconds")]:
+    for passed, left, name in [(9.9999, 0.0001, None), (10, 0, "seconds"), (25, 0, "seconds")]:
+        forget_calls()
         clock = Clock()
         budget = call(answer.RunBudget, max_seconds=10, clock=clock)
         clock.now += passed
@@ -294,6 +330,8 @@ def test_repeated_calls(answer):
     reply = asks(calls=0, extra=(("tool_calls", calls),))
     run = Run(answer, reply, reply, says()).go()
     expect(run.tools.ran, "the calls that ran").equals(["z", "a", "a"] * 2)
+    run = Run(answer, asks(calls=26), says()).go()
+    expect(len(run.tools.ran), "the number of calls that ran").equals(26)
 
 
 @rule("tool-turns")
@@ -310,29 +348,21 @@ def test_thinking(answer):
 
 @rule("tool-turns")
 def test_empty_result(answer):
-    """A tool's text is passed on as it is, be it empty or long."""
-    for text in ("", " long\n" * 2000):
-
-        def return_the_text(tool_call, text=text):
-            return text
-
-        run = Run(answer, asks(), says())
-        run.tools = return_the_text
-        expect(run.go().history(2)[-1], "the last message").equals(result(1) | {"content": text})
+    """A tool's text is passed on as it is, be it empty, long or an error."""
+    for text in ("", " long\n" * 2000, "Error: no such page"):
+        run = Run(answer, asks(), says(), tools_give=text).go()
+        expect(run.history(2)[-1], "the last message").equals(result(1) | {"content": text})
+        expect(run.tools.ran, "the calls that ran").equals(["c1.1"])
 
 
 @rule("tool-turns")
 def test_exceptions(answer):
     """An exception from the model or from run_tool reaches the caller."""
-
-    def raises_connection_error(argument):
-        raise ConnectionError("the line is dead")
-
-    for part in ("model", "tools"):
-        run = Run(answer, asks(), says())
-        setattr(run, part, raises_connection_error)
-        with expect_raises(ConnectionError):
-            run.go()
+    for kind in (ConnectionError, TimeoutError, KeyError, ValueError):
+        with expect_raises(kind):
+            Run(answer, kind("no reply")).go()
+        with expect_raises(kind):
+            Run(answer, asks(), says(), tools_give=kind("no page")).go()
 
 
 @rule("stop-reasons")
@@ -341,6 +371,7 @@ def test_end_turn(answer):
     Run(answer, says(" Paris.\n")).go().stopped("answered").answered(" Paris.\n").called_model(1)
     run = Run(answer, asks("Looking."), says("Rome.", extra=(("tool_calls", []),))).go()
     run.stopped("answered").answered("Rome.").called_model(2)
+    Run(answer, says(LOG_LINE)).go().stopped("answered").answered(LOG_LINE)
 
 
 @rule("stop-reasons")
@@ -391,12 +422,7 @@ def test_charged(answer):
 @rule("spending")
 def test_charged_before_a_crash(answer):
     """A reply is charged even if one of its tools then raises."""
-
-    def raises_connection_error(tool_call):
-        raise ConnectionError("the line is dead")
-
-    run = Run(answer, asks(), says())
-    run.tools = raises_connection_error
+    run = Run(answer, asks(), says(), tools_give=ConnectionError("the line is dead"))
     with suppress(ConnectionError):  # Whether it gets out is for the rule `tool-turns` to judge.
         run.go()
     replies = max(len(run.model.seen), 1)
@@ -431,7 +457,7 @@ def test_paid_for(answer):
     for last, name in [(says(tokens=500), "answered"), (Reply("refusal", tokens=500), "refusal")]:
         run = Run(answer, asks(), last, max_tokens=100, max_calls=2).go()
         run.stopped(name, hint if run.outcome.stopped in ("tokens", "calls") else "")
-        run = Run(answer, last, max_seconds=10).with_slow_model().go()
+        run = Run(answer, last, model_seconds=11, max_seconds=10).go()
         run.stopped(name, hint if run.outcome.stopped in ("tokens", "seconds") else "")
 
 
@@ -459,6 +485,7 @@ def test_cap(answer):
     for options, steps in [({"max_steps": 3}, 3), ({}, 12), ({"max_steps": 0}, 0)]:
         run = Run(answer, asks(calls=2)).go(**options).called_model(steps).stopped("steps")
         expect(run.outcome.steps, "`steps`").equals(steps)
+    Run(answer, asks(), max_calls=30).go(max_steps=26).called_model(26)
 
 
 @rule("step-cap")
@@ -490,6 +517,7 @@ def test_newest_text(answer):
         run.answered("More likely 4.", erased)
     run = Run(answer, asks("It may be 3."), asks("More likely 4."), max_calls=2).go()
     run.answered("More likely 4.")
+    Run(answer, asks("Looking."), asks(LOG_LINE), max_calls=2).go().answered(LOG_LINE)
 
 
 @rule("partial-answer")
@@ -658,13 +686,13 @@ def test_deadline_between_calls(answer):
 @rule("deadline")
 def test_deadline_in_the_model(answer):
     """If the model's reply comes too late, none of its calls runs."""
-    run = Run(answer, asks(), max_seconds=10).with_slow_model().go()
+    run = Run(answer, asks(), model_seconds=11, max_seconds=10).go()
     expect(run.tools.ran, "the calls that ran").equals([])
     run.stopped("seconds")
-    run = Run(answer, Reply("end_turn", calls=1), max_seconds=10).with_slow_model().go()
+    run = Run(answer, Reply("end_turn", calls=1), model_seconds=11, max_seconds=10).go()
     expect(run.tools.ran, "the calls that ran").equals([])
     # Two limits are reached here, so either name will do.
-    run = Run(answer, asks(), max_calls=1, max_seconds=10).with_slow_model().go()
+    run = Run(answer, asks(), model_seconds=11, max_calls=1, max_seconds=10).go()
     hint = "`exhausted()` names only the first limit. Ask `seconds_left()`."
     expect(run.tools.ran, "the calls that ran").equals([], hint)
     expect(run.outcome.stopped, "`stopped`").to(

@@ -2,13 +2,14 @@
 
 import json
 
-from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule
+from agent_drills.checking import call, expect, expect_raises, for_all, forget_calls, rule, trace
 from agent_drills_challenges.scripted import abridged
 
 SYSTEM = {"role": "system", "content": "Be brief."}
 TASK = {"role": "user", "content": "Find it."}
 NUDGE = {"role": "user", "content": "Try another way."}
 OLD_SUMMARY = {"role": "user", "content": "Summary: nothing yet."}
+FAILED = "Error: no such file."
 # Turn a is so long that, however an answer measures, a history is over this only if it holds it.
 ROOM = 3000
 
@@ -78,7 +79,10 @@ class Summariser:
         self.text, self.given = text, []
 
     def __call__(self, messages):
-        self.given.append(copied(messages))
+        given = copied(messages)
+        self.given.append(given)
+        trace.sent(History(given) if isinstance(given, list) else given, to="summariser")
+        trace.said(self.text, by="summariser")
         if isinstance(self.text, BaseException):
             raise self.text
         return self.text
@@ -166,12 +170,13 @@ def test_small_gain(answer):
 
 @rule("threshold")
 def test_default_threshold(answer):
-    """By default a history may have 80,000 characters."""
+    """By default a history may have 80,000 characters, and more may be allowed."""
     history = [TASK, B[0], dict(B[1]), *C, *D]
     history[2]["content"] += "x" * (80_000 - size(history))
     expect_left_alone(answer, history, max_chars=None)
     history[2]["content"] += "x"
     expect_compacted(answer, history, max_chars=None)
+    expect_left_alone(answer, history, max_chars=80_001)
 
 
 @rule("threshold")
@@ -208,6 +213,8 @@ def test_newest_turns(answer):
     expect_tail(compact(answer, history), [*C, *D])
     expect_tail(compact(answer, history, keep_turns=1), D)
     expect_tail(compact(answer, history, keep_turns=3), [*B, *C, *D])
+    tail = [message for name in "bcdefghijklm" for message in turn(name, 0)]
+    expect_tail(compact(answer, [TASK, *A, *tail], keep_turns=12), tail)
 
 
 @rule("whole-turns")
@@ -225,6 +232,9 @@ def test_turns_of_every_kind(answer):
     expect_tail(compact(answer, [TASK, *A, *B, *tail]), tail)
     tail = [*C, {"role": "assistant", "content": ""}]
     expect_tail(compact(answer, [TASK, *A, *B, *tail]), tail)
+    request = {"role": "user", "content": "Summary of the news next, please."}
+    tail = [C[0], C[1] | {"content": FAILED + " Sorry." * 300}, request, *turn("d", 0)]
+    expect_tail(compact(answer, [TASK, *A, *tail]), tail)
 
 
 @rule("whole-turns")
@@ -257,7 +267,7 @@ def test_any_history(answer):
 @rule("summary")
 def test_summary_message(answer):
     """One user message with the whole summary takes the place of the middle."""
-    text = "Seen {a} in 東京.\n" + "And more. " * 300 + "The end."
+    text = "Error: {a} was not seen in 東京.\n" + "And more. " * 300 + "The end."
     got = compact(answer, [TASK, *A, *B, *C], Summariser(text))
     expect([m.get("role") for m in got], "the roles").equals(
         ["user", "user", "assistant", "tool", "assistant", "tool"]
@@ -274,6 +284,9 @@ def test_middle(answer):
     expect_summarised(summarise, middle)
     expect(len(got), "the number of messages").equals(7)
     expect_summary(got[2], summarise.text)
+    middle, summarise = [A[0], A[1] | {"content": FAILED + " Sorry." * 2000}], Summariser()
+    compact(answer, [TASK, *middle, *C, *D], summarise)
+    expect_summarised(summarise, middle)
 
 
 @rule("summary")
@@ -357,6 +370,8 @@ def test_not_in_a_row(answer):
         (CATS, CATS, ("search", {"query": "Cats"})),
         (("open", {"id": 1}), ("open", {"id": 2}), ("open", {"id": 3})),
         (("add", {"a": 1}), ("add", {"a": "1"}), ("add", {"a": 1})),
+        [("try", {"rate": rate}) for rate in (1e-7, 1e-8, 1e-9)],
+        [("save", {"text": "Once more. " * 200 + end}) for end in "abc"],
         (("sort", {"by": [1, 2]}), ("sort", {"by": [2, 1]}), ("sort", {"by": [1, 2]})),
     ]:
         forget_calls()
@@ -381,6 +396,8 @@ def test_times(answer):
         expect(call(answer.is_repeating, calls, times=times)).equals(expected)
     expect(call(answer.is_repeating, requests(DOGS, CATS, CATS), times=2)).equals(True)
     expect(call(answer.is_repeating, requests(CATS), times=1)).equals(True)
+    forget_calls()
+    expect(call(answer.is_repeating, requests(*[CATS] * 26), times=26)).equals(True)
 
 
 @rule("nudge")
@@ -425,10 +442,11 @@ def test_waiting_calls(answer):
 
 @rule("nudge")
 def test_partly_answered(answer):
-    """A call that has its result, even an empty one, does not get a second one."""
+    """A call that has its result, even an empty one or an error, does not get a second one."""
     reply, _, second, _ = turn("b", 3)
     expect_answered(answer, [TASK, *A, reply, second], ["b1", "b3"])
-    expect_answered(answer, [TASK, *A, reply, second | {"content": ""}], ["b1", "b3"])
+    for content in ("", FAILED):
+        expect_answered(answer, [TASK, *A, reply, second | {"content": content}], ["b1", "b3"])
     calls = [{"id": call_id, "name": "look", "args": {}} for call_id in ("b2", "B2")]
     expect_answered(answer, [TASK, reply | {"tool_calls": calls}, second], ["B2"])
 
@@ -483,11 +501,15 @@ def test_few_but_big(answer):
     expect_tail(compact(answer, [TASK, *A, *B], keep_turns=5), B)
 
 
+class QuotaError(Exception):
+    """Of no class that an answer could list."""
+
+
 @rule("bad-summary")
 def test_bad_summary(answer):
     """A summary that fails or is blank costs no history."""
     history = [TASK, *A, *B, *C]
-    for text in (TimeoutError("no reply"), KeyError("content"), "", " \n"):
+    for text in (TimeoutError("no reply"), KeyError("content"), QuotaError(), "", " \n"):
         expect_messages(compact(answer, history, Summariser(text)), history, "the history")
     got = compact(answer, history, Summariser(""), keep_turns=0)
     expect_messages(got, history, "the history")
