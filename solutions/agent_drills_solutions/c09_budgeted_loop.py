@@ -8,7 +8,7 @@ Message = dict[str, Any]
 
 
 class ModelTurn(NamedTuple):
-    """What one model call gave: the assistant's message, why it stopped, and what it cost."""
+    """What one model call gave: its message, why it stopped, and its cost."""
 
     message: Message
     stop_reason: str

@@ -7,7 +7,12 @@ class ToolDispatcher:
         """Start with no tools."""
         raise NotImplementedError
 
-    def register(self, name: str, description: str, fn: Callable[..., Any]) -> None:
+    def register(
+        self,
+        name: str,
+        description: str,
+        fn: Callable[..., Any],
+    ) -> None:
         """Make `fn` available under `name`."""
         raise NotImplementedError
 

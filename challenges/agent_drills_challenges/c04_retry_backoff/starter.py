@@ -9,5 +9,5 @@ def retry_tool(
     retryable_exceptions: tuple[type[Exception], ...] = (Exception,),
     jitter: bool = True,
 ) -> Callable[..., Any]:
-    """Return a decorator that retries a function, waiting longer after each failure."""
+    """Return a decorator that retries a function, with ever longer waits."""
     raise NotImplementedError

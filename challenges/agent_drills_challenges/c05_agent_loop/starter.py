@@ -17,7 +17,10 @@ class LLMFunction(Protocol):
 
 
 def run_agent_loop(
-    query: str, llm: LLMFunction, tools: list[ToolDef], max_iterations: int = 5
+    query: str,
+    llm: LLMFunction,
+    tools: list[ToolDef],
+    max_iterations: int = 5,
 ) -> str:
-    """Return the model's final answer, or say that it gave none in `max_iterations` calls."""
+    """Return the model's final answer, or say that it gave none in time."""
     raise NotImplementedError

@@ -6,7 +6,7 @@ Message = dict[str, Any]
 
 
 class ModelTurn(NamedTuple):
-    """What one model call gave: the assistant's message, why it stopped, and what it cost."""
+    """What one model call gave: its message, why it stopped, and its cost."""
 
     message: Message
     stop_reason: str
@@ -56,5 +56,5 @@ def run_budgeted_loop(
     max_steps: int = 12,
     prepare: Callable[[list[Message]], list[Message]] | None = None,
 ) -> LoopOutcome:
-    """Call the model and its tools until it answers, stops for another reason or meets a limit."""
+    """Call the model and its tools until it stops or a limit is reached."""
     raise NotImplementedError

@@ -7,7 +7,10 @@ Message = dict[str, Any]
 
 def history_size(messages: list[Message]) -> int:
     """The characters that these messages take as JSON."""
-    return sum(len(json.dumps(message, ensure_ascii=False)) for message in messages)
+    return sum(
+        len(json.dumps(message, ensure_ascii=False))  # No \u escapes.
+        for message in messages
+    )
 
 
 def compact_history(
@@ -16,7 +19,7 @@ def compact_history(
     max_chars: int = 80_000,
     keep_turns: int = 2,
 ) -> list[Message]:
-    """Replace what lies between the task and the newest turns with one summary."""
+    """Replace what lies between the task and the newest turns by a summary."""
     raise NotImplementedError
 
 
