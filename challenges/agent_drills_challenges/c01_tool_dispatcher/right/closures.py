@@ -1,4 +1,8 @@
-"""Model-written answer: each tool becomes a closure, and blame is read from the traceback."""
+"""Model-written answer: each tool becomes a closure, and blame is read from the traceback.
+
+It needs no look at a signature, but it takes a decorated tool's bad arguments for the tool's own
+fault.
+"""
 
 import asyncio
 import inspect
@@ -10,9 +14,11 @@ from typing import Any
 
 def make_runner(name: str, fn: Callable[..., Any]) -> Callable[[str], str]:
     def runner(text: str) -> str:
+        if not isinstance(text, str):
+            return f"Error: Invalid JSON for {name}: the arguments must be a string"
         try:
-            value = json.JSONDecoder().decode(str.strip(text) or "[]")
-        except (ValueError, TypeError, RecursionError) as error:
+            value = json.loads(text.strip() or "[]")
+        except (ValueError, RecursionError) as error:
             return f"Error: Invalid JSON for {name}: {error}"
         try:
             if isinstance(value, dict):
@@ -22,8 +28,9 @@ def make_runner(name: str, fn: Callable[..., Any]) -> Callable[[str], str]:
             if inspect.iscoroutine(result):
                 with ThreadPoolExecutor(1) as pool:
                     result = pool.submit(asyncio.run, result).result()
-            return f"{result!s}"
+            return str(result)
         except Exception as error:
+            # Arguments that do not fit raise at the call, so the traceback has only this frame.
             entered = error.__traceback__ is not None and error.__traceback__.tb_next is not None
             if isinstance(error, TypeError) and not entered and inspect.isfunction(fn):
                 return f"Error: Argument mismatch ({name}): {error}"
@@ -40,7 +47,7 @@ class ToolDispatcher:
         self._runners[name] = description, make_runner(name, fn)
 
     def list_tools(self) -> list[dict[str, str]]:
-        return [{"name": name, "description": pair[0]} for name, pair in self._runners.items()]
+        return [{"name": name, "description": text} for name, (text, _) in self._runners.items()]
 
     def dispatch(self, tool_name: str, args_json: str) -> str:
         try:

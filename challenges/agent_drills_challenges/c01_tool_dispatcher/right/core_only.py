@@ -1,4 +1,7 @@
-"""Model-written answer: two plain dicts and a match statement, for the core rules only."""
+"""Model-written answer: two plain dicts and a match statement, for the core rules only.
+
+Short and easy to follow, but bad arguments and a bug in the tool read the same to the model.
+"""
 
 import json
 from collections.abc import Callable

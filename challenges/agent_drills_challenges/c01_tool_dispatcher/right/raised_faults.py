@@ -1,4 +1,7 @@
-"""Model-written answer: a list of entries, and steps that raise a fault of their own."""
+"""Model-written answer: a list of entries, and steps that raise a fault of their own.
+
+Each step is small and errors become text in one place, but every look-up walks the list.
+"""
 
 import asyncio
 import inspect
@@ -46,17 +49,20 @@ class ToolDispatcher:
         fn = next((fn for known, _, fn in self.entries if known == name), None)
         if fn is None:
             raise DispatchFault(f"Unknown tool '{name}'. Choose from {self.list_tools()}")
-        kwargs = value if isinstance(value, dict) else {}
-        args = [] if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        if isinstance(value, dict):
+            args, kwargs = [], value
+        else:
+            args, kwargs = (value if isinstance(value, list) else [value]), {}
         try:
             inspect.signature(fn).bind(*args, **kwargs)
         except ValueError:
-            pass
+            pass  # A built-in with no signature to read.
         except TypeError as error:
             raise DispatchFault(f"Argument mismatch in {name}: {error}") from None
         return partial(fn, *args, **kwargs)
 
     def _finish(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        """On a thread of its own, since this one may have a running event loop."""
         outcome: Future[Any] = Future()
 
         def run() -> None:

@@ -1,4 +1,7 @@
-"""Model-written answer: one call after another in a plain loop, for the core rules only."""
+"""Model-written answer: one call after another in a plain loop, for the core rules only.
+
+Short and easy to follow, but a slow tool holds up the rest.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Model-written answer: asyncio.gather over worker threads, on a loop of its own."""
+"""Model-written answer: asyncio.gather over worker threads, on a loop of its own.
+
+It is a short step from here to async tools, but blocking ones need an event loop as well as
+threads.
+"""
 
 import asyncio
 import json
@@ -18,6 +22,7 @@ class Tool:
 
 
 async def settle(call: dict[str, Any], registry: dict[str, Tool]) -> dict[str, str]:
+    # `fault` names the step that is under way, so one `except` serves all three.
     fault = f"unknown tool {call.get('name')}; known: {' '.join(registry)}"
     try:
         tool = registry[call.get("name", "")]
@@ -39,5 +44,6 @@ def execute_tool_calls(
 
     if not tool_calls:
         return []
+    # asyncio.run refuses a thread whose loop is running, as a notebook's always is.
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, settle_all()).result()

@@ -1,4 +1,7 @@
-"""Model-written answer: validate all, then a thread fills each message; the caller runs one."""
+"""Model-written answer: validate all, then a thread fills each message; the caller runs one.
+
+Every call is validated before any runs, but nothing limits the number of threads.
+"""
 
 import threading
 from collections.abc import Callable
@@ -52,7 +55,7 @@ def execute_tool_calls(
     for thread in threads:
         thread.start()
     if jobs:
-        jobs[0]()
+        jobs[0]()  # So a turn of one call starts no thread.
     for thread in threads:
         thread.join()
     return messages

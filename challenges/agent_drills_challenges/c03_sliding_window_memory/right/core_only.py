@@ -1,4 +1,8 @@
-"""Model-written answer: one list, sliced and trimmed on reading, for the core rules only."""
+"""Model-written answer: one list, sliced and trimmed on reading, for the core rules only.
+
+One list leaves nothing to keep in step, but it grows until it is cleared, and each reading goes
+over all of it.
+"""
 
 
 def tokens_of(messages: list[dict[str, str]]) -> int:

@@ -1,4 +1,8 @@
-"""Model-written answer: evict while adding, with running totals in plain attributes."""
+"""Model-written answer: evict while adding, with running totals in plain attributes.
+
+It stores only what it will send, but the running totals must be kept right by every method that
+changes it.
+"""
 
 from collections import deque
 
@@ -9,7 +13,8 @@ def price(content: str | None) -> int:
 
 class SlidingWindowMemory:
     def __init__(self, max_messages: int = 20, max_tokens: int = 4000) -> None:
-        self.limits = max_messages, max_tokens
+        self.max_messages = max_messages
+        self.max_tokens = max_tokens
         self.pinned: list[str | None] = []
         self.window: deque[tuple[str, str | None]] = deque()
         self.clear()
@@ -22,11 +27,12 @@ class SlidingWindowMemory:
         self.total_messages += 1
         self.estimated_tokens += price(content)
         while self.window and (
-            len(self.window) > self.limits[0]
-            or self.estimated_tokens > self.limits[1]
-            or self.window[0][0] == "tool"
+            len(self.window) > self.max_messages
+            or self.estimated_tokens > self.max_tokens
+            or self.window[0][0] == "tool"  # A result whose call has left.
         ):
-            self.estimated_tokens -= price(self.window.popleft()[1])
+            _, evicted = self.window.popleft()
+            self.estimated_tokens -= price(evicted)
 
     def get_messages(self) -> list[dict[str, str | None]]:
         pairs = [*(("system", content) for content in self.pinned), *self.window]

@@ -1,4 +1,8 @@
-"""Model-written answer: running sums of cost, and a binary search for the window's start."""
+"""Model-written answer: running sums of cost, and a binary search for the window's start.
+
+It finds the window's start without walking the conversation, but keeps every message, and a sum for
+each.
+"""
 
 from bisect import bisect_left
 from dataclasses import asdict, dataclass, field
@@ -22,6 +26,7 @@ class SlidingWindowMemory:
     max_tokens: int = 4000
     system: list[Entry] = field(default_factory=list)
     log: list[Entry] = field(default_factory=list)
+    # spent_before[n] is the cost of log[:n], so the last is the cost of the whole log.
     spent_before: list[int] = field(default_factory=lambda: [0])
 
     def add(self, role: str, content: str | None) -> None:
@@ -34,6 +39,7 @@ class SlidingWindowMemory:
 
     def visible(self) -> list[Entry]:
         budget = self.max_tokens - sum(entry.tokens for entry in self.system)
+        # The first place from which the rest of the log costs no more than the budget.
         start = bisect_left(self.spent_before, self.spent_before[-1] - budget)
         window = self.log[max(start, len(self.log) - self.max_messages) :]
         return [*self.system, *dropwhile(lambda entry: entry.role == "tool", window)]

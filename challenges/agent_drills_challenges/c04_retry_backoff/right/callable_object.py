@@ -1,6 +1,10 @@
-"""Model-written answer: the wrapper is an object that recurses, and sleeps before each attempt."""
+"""Model-written answer: the wrapper is an object that recurses, and sleeps before each attempt.
 
-import secrets
+It can report every error and not only the last, but each retry deepens the stack, and it cannot
+decorate a method.
+"""
+
+import random
 import time
 from collections.abc import Callable
 from functools import update_wrapper
@@ -25,8 +29,9 @@ def retry_tool(
         def attempt(self, action: Callable[[], Any], errors: list[Exception]) -> Any:
             if len(errors) > max_retries:
                 return f"{self.fn.__name__} failed after {len(errors)} attempts: {errors}"
+            # The first attempt has no errors behind it, and so no wait.
             delay = min(max_delay, base_delay * 2 ** (len(errors) - 1)) if errors else 0
-            time.sleep(delay * secrets.choice((0.5, 0.75, 1.25, 1.5)) if jitter else delay)
+            time.sleep(delay * random.choice((0.5, 0.75, 1.25, 1.5)) if jitter else delay)
             try:
                 return action()
             except Exception as error:

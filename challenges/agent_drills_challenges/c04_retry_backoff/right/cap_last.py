@@ -1,4 +1,7 @@
-"""Model-written answer: a seeded generator of its own, and a cap that comes after the jitter."""
+"""Model-written answer: a seeded generator of its own, and a cap that comes after the jitter.
+
+A test can reproduce its waits, but clients that share the seed all retry in step.
+"""
 
 import functools
 import random

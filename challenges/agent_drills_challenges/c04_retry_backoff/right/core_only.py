@@ -1,4 +1,8 @@
-"""Model-written answer: three nested functions and one loop, for the core rules only."""
+"""Model-written answer: three nested functions and one loop, for the core rules only.
+
+The usual shape of a decorator, but jitter can take a wait past `max_delay`, and an `async def` is
+never retried.
+"""
 
 from collections.abc import Callable
 from functools import wraps

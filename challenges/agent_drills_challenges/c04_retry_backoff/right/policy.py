@@ -1,4 +1,7 @@
-"""Model-written answer: a policy object decides, and thin sync and async loops obey it."""
+"""Model-written answer: a policy object decides, and thin sync and async loops obey it.
+
+The waits can be tested without a function to retry, but the loop is written twice.
+"""
 
 import inspect
 import math
@@ -21,13 +24,14 @@ class RetryPolicy:
 
     def wait_after(self, failures: int) -> float:
         try:
-            delay = min(math.ldexp(self.base, failures - 1), self.cap)
+            delay = min(math.ldexp(self.base, failures - 1), self.cap)  # base * 2**n
         except OverflowError:
             delay = self.cap
+        # This jitter only shortens a wait, so it cannot pass the cap.
         return random.triangular(delay / 2, delay) if self.jitter else delay
 
     def __call__(self, fn: Callable[..., Any]) -> Callable[..., Any]:
-        name = getattr(fn, "__name__", repr(fn))
+        name = getattr(fn, "__name__", "The tool")
         prefix = f"{name} failed after {self.retries + 1} attempts. Last error: "
 
         def blocking(*args: Any, **kwargs: Any) -> Any:
@@ -65,4 +69,4 @@ def retry_tool(
     rest = base_delay, max_delay, tuple(retryable_exceptions), jitter
     if isinstance(max_retries, int):
         return RetryPolicy(max_retries, *rest)
-    return RetryPolicy(3, *rest)(max_retries)
+    return RetryPolicy(3, *rest)(max_retries)  # A bare @retry_tool passes the function first.

@@ -1,4 +1,7 @@
-"""Model-written answer: one flat while loop that meets the core rules only."""
+"""Model-written answer: one flat while loop that meets the core rules only.
+
+It reads from top to bottom, but the model is never told which tools it has.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Model-written answer: recursion over a history that is never changed in place."""
+"""Model-written answer: recursion over a history that is never changed in place.
+
+No list that the model was given changes later, but each round copies the history and deepens the
+stack.
+"""
 
 import inspect
 import json
@@ -25,9 +29,9 @@ def run_agent_loop(
         tool = next((tool for tool in tools if tool.name == call.get("name")), None)
         if tool is None:
             return f"Error: unknown tool {call.get('name', '(no name)')}"
-        raw = call.get("args")
+        raw = call.get("args") or {}
         try:
-            args = {} if raw is None else json.loads(raw) if isinstance(raw, str) else raw
+            args = json.loads(raw) if isinstance(raw, str) else raw
             inspect.signature(tool.fn).bind(**args)
         except (ValueError, TypeError):
             return "Error: those arguments do not fit"

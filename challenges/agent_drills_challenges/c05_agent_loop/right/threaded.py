@@ -1,4 +1,8 @@
-"""Model-written answer: a conversation object, calls on a thread pool, and a changing briefing."""
+"""Model-written answer: a conversation object, calls on a thread pool, and a changing briefing.
+
+Slow tools overlap, but they must be safe on threads, and a first message that keeps changing
+defeats a prompt cache.
+"""
 
 import json
 from collections.abc import Callable

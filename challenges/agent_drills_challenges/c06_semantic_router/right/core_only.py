@@ -1,4 +1,7 @@
-"""Model-written answer: a list of routes and a running best, for the core rules only."""
+"""Model-written answer: a list of routes and a running best, for the core rules only.
+
+Plain loops and arithmetic, but vectors of different lengths are cut to fit, and get a score.
+"""
 
 from collections.abc import Callable
 

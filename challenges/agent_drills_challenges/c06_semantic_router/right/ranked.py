@@ -1,4 +1,7 @@
-"""Model-written answer: route objects with a running mean, ranked by a stable sort."""
+"""Model-written answer: route objects with a running mean, ranked by a stable sort.
+
+The runners-up are at hand, should you want them, but it sorts every route to use only one.
+"""
 
 import math
 import operator
@@ -20,13 +23,16 @@ class Route:
     handler: Callable[[str], str]
 
 
+def dot(a: list[float], b: list[float]) -> float:
+    return math.fsum(map(operator.mul, a, b))
+
+
 def cosine_similarity(a: list[float], b: list[float]) -> float:
     if len(a) != len(b):
         raise ValueError(f"{len(a)} dimensions against {len(b)}")
     if not any(a) or not any(b):
         return 0.0
-    ab, aa, bb = (math.fsum(map(operator.mul, u, v)) for u, v in [(a, b), (a, a), (b, b)])
-    return math.copysign(min(abs(ab) / math.sqrt(aa * bb), 1.0), ab)
+    return max(-1.0, min(1.0, dot(a, b) / math.sqrt(dot(a, a) * dot(b, b))))
 
 
 class SemanticRouter:
@@ -54,8 +60,10 @@ class SemanticRouter:
     def route(self, query: str) -> Decision:
         vector = self._embed_fn(query)
         scored = [(cosine_similarity(route.mean, vector), route) for route in self._routes]
-        ranking = sorted(scored, key=lambda pair: -pair[0])
-        for score, route in ranking[:1]:
-            if score > self._threshold or math.isclose(score, self._threshold, abs_tol=1e-9):
-                return Decision(route.name, route.handler(query), score)
-        return Decision("default", self._default_handler(query), ranking[0][0] if ranking else -1.0)
+        ranking = sorted(scored, key=lambda pair: -pair[0])  # Equal scores keep their order.
+        if not ranking:
+            return Decision("default", self._default_handler(query), -1.0)
+        score, best = ranking[0]
+        if score > self._threshold or math.isclose(score, self._threshold, abs_tol=1e-9):
+            return Decision(best.name, best.handler(query), score)
+        return Decision("default", self._default_handler(query), score)

@@ -1,4 +1,8 @@
-"""Model-written answer: unit vectors of sums, cached embeddings and one dimension for all."""
+"""Model-written answer: unit vectors of sums, cached embeddings and one dimension for all.
+
+A score is a single dot product and no text is embedded twice, but the cache grows with every new
+query.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,7 +17,7 @@ def unit(vector: list[float]) -> list[float]:
 def clamped_dot(a: list[float], b: list[float]) -> float:
     if len(a) != len(b):
         raise ValueError("the vectors differ in length")
-    return sorted([-1.0, math.fsum(a[i] * b[i] for i in range(len(a))), 1.0])[1]
+    return max(-1.0, min(1.0, math.fsum(a[i] * b[i] for i in range(len(a)))))
 
 
 def cosine_similarity(a: list[float], b: list[float]) -> float:

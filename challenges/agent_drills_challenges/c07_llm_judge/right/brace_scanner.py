@@ -1,4 +1,8 @@
-"""Model-written answer: a string.Template prompt, and a scanner that matches braces."""
+"""Model-written answer: a string.Template prompt, and a scanner that matches braces.
+
+It hands the parser only spans whose braces match, but must itself know JSON's rules for quotes and
+escapes.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -22,6 +26,7 @@ PROMPT = Template(
 
 
 def balanced_spans(text: str) -> Iterator[str]:
+    """From each `{` to the `}` that closes it. Braces inside strings do not count."""
     for start in (n for n, char in enumerate(text) if char == "{"):
         depth, in_string, escaped = 0, False, False
         for end, char in enumerate(text[start:], start + 1):
@@ -51,7 +56,7 @@ def to_score(value: object) -> float:
             return 0.0
         case float() if 0 < value < 1:
             return value
-    return 0.5
+    return 0.5  # No number, or NaN, which fails every comparison above.
 
 
 def llm_judge(

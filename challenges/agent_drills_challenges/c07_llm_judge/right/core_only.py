@@ -1,4 +1,8 @@
-"""Model-written answer: drop the fence's lines and parse in one try, for the core rules only."""
+"""Model-written answer: drop the fence's lines and parse in one try, for the core rules only.
+
+Short, and enough for a judge that does as it is told, but one word before the JSON loses the
+verdict.
+"""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""Model-written answer: a JSON prompt, and pydantic tried on every span between two braces."""
+"""Model-written answer: a JSON prompt, and pydantic tried on every span between two braces.
+
+The verdict's shape is declared and not checked by hand, but the spans to try grow with the square
+of the braces.
+"""
 
 import json
 import math
@@ -19,6 +23,9 @@ class JudgeResult:
     parsed: bool = True
 
 
+NUMBER = TypeAdapter(float)
+
+
 class Verdict(BaseModel):
     scores: dict[str, Any]
     reasoning: str | None = None
@@ -27,11 +34,8 @@ class Verdict(BaseModel):
         with suppress(ValidationError):
             value = NUMBER.validate_python(self.scores.get(name))
             if not math.isnan(value):
-                return sorted([0.0, value, 1.0])[1]
+                return max(0.0, min(1.0, value))
         return 0.5
-
-
-NUMBER = TypeAdapter(float)
 
 
 def first_verdict(text: str) -> Verdict | None:

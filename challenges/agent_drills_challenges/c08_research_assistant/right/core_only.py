@@ -1,4 +1,7 @@
-"""Model-written answer: one method and a step counter, for the core rules only."""
+"""Model-written answer: one method and a step counter, for the core rules only.
+
+The three steps read from top to bottom, but one failed search loses the whole run.
+"""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Model-written answer: stages that fill in one result, and a lazy stream of sub-questions."""
+"""Model-written answer: stages that fill in one result, and a lazy stream of sub-questions.
+
+A stage is easy to add, but each relies on what the earlier ones left in the result.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -23,9 +26,9 @@ def usable_items(reply: str) -> Iterator[str]:
             array, length = json.JSONDecoder().raw_decode(rest)
         except json.JSONDecodeError:
             array, length = [], 1
-        if str in map(type, array):
+        if any(isinstance(item, str) for item in array):
             for place, item in enumerate(array):
-                if isinstance(item, str) and item.split() and item not in array[:place]:
+                if isinstance(item, str) and item.strip() and item not in array[:place]:
                     yield item
             return
         rest = rest[length:]
@@ -54,8 +57,8 @@ class ResearchAssistant:
                 result.steps_taken += 1
 
         def synthesise(result: ResearchResult) -> None:
-            lines = [*result.sub_questions, *result.findings.values(), "Answer:", result.question]
-            result.synthesis = synthesizer_llm("\n".join(lines))
+            notes = "\n".join(f"{part}\n{found}" for part, found in result.findings.items())
+            result.synthesis = synthesizer_llm(f"{notes}\nNow answer: {result.question}")
 
         self.stages = (plan, search, synthesise)
 

@@ -1,4 +1,8 @@
-"""Model-written answer: searches on a thread pool, and every span between two brackets tried."""
+"""Model-written answer: searches on a thread pool, and every span between two brackets tried.
+
+Slow searches overlap, but `search_fn` must be safe on threads, and the spans to try grow with the
+square of the brackets.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -34,8 +38,10 @@ class ResearchAssistant:
         reply = self.planner_llm(json.dumps({"give": "a JSON array of parts", "of": question}))
         plans = ([x.strip() for x in array if isinstance(x, str)] for array in arrays_in(reply))
         items = next(filter(None, plans), [])
-        plan = sorted(set(items) - {""}, key=items.index)[: self.max_sub_questions] or [question]
+        distinct = sorted(set(items) - {""}, key=items.index)
+        plan = distinct[: self.max_sub_questions] or [question]
 
+        # The keys are laid down first, so the searches may start and end in any order.
         findings = dict.fromkeys(plan, "")
         with ThreadPoolExecutor(2) as pool:
             futures = {pool.submit(self.search_fn, part): part for part in reversed(plan)}

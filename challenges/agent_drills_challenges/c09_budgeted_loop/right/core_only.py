@@ -1,4 +1,7 @@
-"""Model-written answer: a plain for loop that meets the core rules only."""
+"""Model-written answer: a plain for loop that meets the core rules only.
+
+Every way out is a `return` in plain sight, but a reply's tools all run even after the time is up.
+"""
 
 import time
 from collections.abc import Callable
@@ -8,7 +11,7 @@ Message = dict[str, Any]
 
 
 class ModelTurn(NamedTuple):
-    """What one model call gave: the assistant's message, why it stopped, and what it cost."""
+    """What one model call gave: its message, why it stopped, and its cost."""
 
     message: Message
     stop_reason: str

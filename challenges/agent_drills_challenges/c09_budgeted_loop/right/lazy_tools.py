@@ -1,4 +1,7 @@
-"""Model-written answer: stops by an exception, and runs tools only once they are needed."""
+"""Model-written answer: stops by an exception, and runs tools only once they are needed.
+
+No tool starts once a limit is reached, but the ways out are harder to see than a `return`.
+"""
 
 import time
 from collections.abc import Callable
@@ -8,7 +11,7 @@ Message = dict[str, Any]
 
 
 class ModelTurn(NamedTuple):
-    """What one model call gave: the assistant's message, why it stopped, and what it cost."""
+    """What one model call gave: its message, why it stopped, and its cost."""
 
     message: Message
     stop_reason: str
@@ -32,7 +35,7 @@ class RunBudget:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.tokens = self.calls = 0
-        self.limits = (max_tokens, max_calls, max_seconds)
+        self.limits = {"tokens": max_tokens, "calls": max_calls, "seconds": max_seconds}
         began = clock()
         self.elapsed: Callable[[], float] = lambda: clock() - began
 
@@ -40,18 +43,18 @@ class RunBudget:
         self.tokens, self.calls = self.tokens + tokens, self.calls + 1
 
     def seconds_left(self) -> float:
-        return self.limits[2] - min(self.elapsed(), self.limits[2])
+        return max(self.limits["seconds"] - self.elapsed(), 0.0)
 
     def exhausted(self) -> str | None:
         used = {"tokens": self.tokens, "calls": self.calls, "seconds": self.elapsed()}
-        for name, limit in zip(used, self.limits, strict=True):
+        for name, limit in self.limits.items():
             if used[name] >= limit:
                 return name
         return None
 
 
 class RunOver(Exception):
-    pass
+    """The run ends unanswered. Its text is the reason."""
 
 
 def run_budgeted_loop(
@@ -63,7 +66,7 @@ def run_budgeted_loop(
     prepare: Callable[[list[Message]], list[Message]] | None = None,
 ) -> LoopOutcome:
     history: list[Message] = [{"role": "user", "content": task}]
-    texts: list[str] = []
+    texts: list[str] = []  # One for each model call, so their number is the steps taken.
     waiting: list[dict[str, Any]] = []
 
     def guard() -> None:
@@ -92,4 +95,5 @@ def run_budgeted_loop(
                 case other:
                     raise RunOver(other)
     except RunOver as over:
-        return LoopOutcome(next(filter(None, reversed(texts)), ""), str(over), len(texts))
+        newest = next((text for text in reversed(texts) if text), "")
+        return LoopOutcome(newest, str(over), len(texts))

@@ -1,4 +1,8 @@
-"""Model-written answer: a ledger of charges, and a recursive loop that changes no list."""
+"""Model-written answer: a ledger of charges, and a recursive loop that changes no list.
+
+Each call's cost stays on record, but the total is added up at each reading, and each step deepens
+the stack.
+"""
 
 import time
 from collections.abc import Callable
@@ -8,7 +12,7 @@ Message = dict[str, Any]
 
 
 class ModelTurn(NamedTuple):
-    """What one model call gave: the assistant's message, why it stopped, and what it cost."""
+    """What one model call gave: its message, why it stopped, and its cost."""
 
     message: Message
     stop_reason: str
@@ -80,6 +84,7 @@ def run_budgeted_loop(
             return LoopOutcome(content or text, turn.stop_reason, steps + 1)
         if not calls and turn.stop_reason != "pause_turn":
             return LoopOutcome(content, "answered", steps + 1)
+        # Calls are skipped only once the time is up, and then the model is not asked again.
         results = [
             {"role": "tool", "tool_call_id": call["id"], "content": run_tool(call)}
             for call in calls

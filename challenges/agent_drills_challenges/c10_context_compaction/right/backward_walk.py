@@ -1,4 +1,8 @@
-"""Model-written answer: moves turns from the end of a stack for as long as they fit."""
+"""Model-written answer: moves turns from the end of a stack for as long as they fit.
+
+It measures turns as it keeps them, so big ones need no second pass, but lists that change as it
+goes are harder to follow.
+"""
 
 import json
 from collections.abc import Callable
@@ -13,6 +17,7 @@ def history_size(messages: list[Message]) -> int:
 
 
 def pop_turn(stack: list[Message]) -> list[Message]:
+    """Take the newest turn off the stack, or all that is left if there is no turn."""
     turn: list[Message] = []
     while stack and (not turn or turn[0]["role"] != "assistant"):
         turn.insert(0, stack.pop())

@@ -1,4 +1,7 @@
-"""Model-written answer: slices at the assistant messages, and meets the core rules only."""
+"""Model-written answer: slices at the assistant messages, and meets the core rules only.
+
+Two indices do all the work, but a failed summary ends the run, and a blank one loses the middle.
+"""
 
 import json
 from collections.abc import Callable

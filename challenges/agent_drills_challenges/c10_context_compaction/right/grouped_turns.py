@@ -1,4 +1,8 @@
-"""Model-written answer: groups a deep copy of the history into turns, and works on those."""
+"""Model-written answer: groups a deep copy of the history into turns, and works on those.
+
+With whole turns as its unit it cannot part a call from its result, but it copies the history even
+when that fits.
+"""
 
 import json
 from collections.abc import Callable
@@ -31,14 +35,12 @@ def compact_history(
     opening, *turns = grouped(messages)
     if history_size(messages) <= max_chars or len(turns) <= keep_turns:
         return messages[:]
-    result = []
-    while opening[0]["role"] == "system":
-        result.append(opening.pop(0))
-    result.append(opening.pop(0))
+    after_task = [message["role"] for message in opening].index("user") + 1
+    head, middle = opening[:after_task], opening[after_task:]
     while len(turns) > keep_turns:
-        opening += turns.pop(0)
-    result.append({"role": "user", "content": f"Summary\n<notes>{summarise(opening)}</notes>"})
-    return result + [message for turn in turns for message in turn]
+        middle += turns.pop(0)
+    summary = {"role": "user", "content": f"Summary\n<notes>{summarise(middle)}</notes>"}
+    return [*head, summary, *(message for turn in turns for message in turn)]
 
 
 def is_repeating(calls: list[dict[str, Any]], times: int = 3) -> bool:
