@@ -12,7 +12,7 @@ from itertools import combinations
 
 import click
 
-from agent_drills.authoring.samples import right_paths, wrong_answer
+from agent_drills.authoring.samples import wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.course.similarity import Sketch, find_alike, is_the_reference, sketch_of
 from agent_drills.grading.answers import answer_from_code
@@ -97,7 +97,7 @@ def sketch(code: str, challenge: Challenge) -> Sketch:
 
 
 def right_answers(challenge: Challenge) -> dict[str, str]:
-    return {path.stem: read_text(path) for path in right_paths(challenge)}
+    return {path.stem: read_text(path) for path in challenge.right_paths}
 
 
 @click.group(help=__doc__)

@@ -15,7 +15,7 @@ from statistics import mean
 import click
 import psutil
 
-from agent_drills.authoring.samples import right_answer, right_paths, wrong_answer
+from agent_drills.authoring.samples import right_answer, wrong_answer
 from agent_drills.basics.threads import side_by_side
 from agent_drills.grading.answers import Answer, reference_answer
 from agent_drills.grading.challenge import Challenge, load_catalog
@@ -39,7 +39,7 @@ def main(ids: Sequence[str], repeats: int, runs: int | None, wrong: int) -> None
 
 
 def right_answers(challenge: Challenge) -> dict[str, Answer]:
-    others = {path.name: right_answer(challenge, path) for path in right_paths(challenge)}
+    others = {path.name: right_answer(challenge, path) for path in challenge.right_paths}
     return {"the reference": reference_answer(challenge), **others}
 
 

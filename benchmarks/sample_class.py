@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import click
 
-from agent_drills.authoring.samples import right_paths, wrong_answer
+from agent_drills.authoring.samples import wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.grading.challenge import Challenge, load_catalog
 from agent_drills.grading.grader import Grader
@@ -109,7 +109,7 @@ def _blank(challenge: Challenge) -> dict[str, Any]:
 @cache
 def _answers(challenge: Challenge) -> tuple[list[str], list[str]]:
     """Right answers, and wrong ones that do not hang: those are measured by themselves."""
-    right = [read_text(path) for path in right_paths(challenge)]
+    right = [read_text(path) for path in challenge.right_paths]
     # In nbgrader's kernel these bind `sleep` before a check can replace it, and so time out.
     right = [code for code in right if "import sleep" not in code]
     mistakes = read_mistakes(challenge)

@@ -7,7 +7,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from agent_drills.authoring.samples import right_answer, right_paths
+from agent_drills.authoring.samples import right_answer
 from agent_drills.course.similarity import find_alike, is_the_reference, sketch_of
 from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import load_catalog
@@ -41,7 +41,7 @@ def test_the_reference_in_disguise(challenge):
 
 @each_challenge
 def test_answers_of_another_design_are_not_accused(challenge):
-    sketches = {p.name: sketch_of(right_answer(challenge, p)) for p in right_paths(challenge)}
+    sketches = {p.name: sketch_of(right_answer(challenge, p)) for p in challenge.right_paths}
     assert sketches
     assert find_alike(challenge, sketches) == []
 

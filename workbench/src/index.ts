@@ -1,4 +1,4 @@
-// The JupyterLab and Notebook 7 extension: the workbench, and its two commands.
+// The JupyterLab and Notebook 7 extension: the workbench, the home page, and their commands.
 
 import { ILabShell, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette } from "@jupyterlab/apputils";
@@ -6,11 +6,14 @@ import { PageConfig } from "@jupyterlab/coreutils";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { CommandRegistry } from "@lumino/commands";
+import { Homes } from "./lab/home";
 import { pointerFactory } from "./lab/pointer";
+import { Server } from "./lab/server";
 import { Workbench } from "./lab/workbench";
 
 const CHECK = "agent-drills:check";
 const FOCUS = "agent-drills:focus";
+const HOME = "agent-drills:home";
 const RANK = -100; // Of an output's types, the one with the lowest rank is shown.
 
 const plugin: JupyterFrontEndPlugin<void> = {
@@ -33,7 +36,9 @@ const plugin: JupyterFrontEndPlugin<void> = {
       const binding = app.commands.keyBindings.find(({ command }) => command === CHECK);
       return CommandRegistry.formatKeystroke(binding?.keys ?? []);
     };
-    const workbench = new Workbench(app, notebooks, labShell, checkKeys);
+    const server = new Server(app.serviceManager.serverSettings);
+    const homes = labShell ? new Homes(app, labShell, server) : undefined;
+    const workbench = new Workbench(app, notebooks, labShell, server, homes, checkKeys);
     app.commands.addCommand(CHECK, {
       label: "Check the Answer",
       isEnabled: () => Boolean(workbench.bench?.canCheck),
@@ -50,7 +55,17 @@ const plugin: JupyterFrontEndPlugin<void> = {
         workbench.bench?.focus();
       },
     });
-    for (const command of [CHECK, FOCUS]) palette?.addItem({ command, category: "agent-drills" });
+    // `drills lab` sets this, and serves the workspace as its root.
+    const hasHome = Boolean(homes) && PageConfig.getOption("agentDrillsHome") === "true";
+    const atADocument = Boolean(PageConfig.getOption("treePath"));
+    app.commands.addCommand(HOME, {
+      label: "Go to the Home Page",
+      isVisible: () => hasHome,
+      execute: () => homes?.open(""),
+    });
+    if (hasHome) void app.restored.then(() => homes?.open("", !atADocument));
+    for (const command of [CHECK, FOCUS, HOME])
+      palette?.addItem({ command, category: "agent-drills" });
     const show = () => void app.commands.execute(FOCUS);
     renderers.addFactory(pointerFactory(show), RANK);
     void app.restored.then(() => workbench.start());

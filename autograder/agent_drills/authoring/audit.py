@@ -8,7 +8,6 @@ from typing import Protocol, TypeVar
 from agent_drills.authoring import inspection
 from agent_drills.authoring.findings import Fault, Finding, Remark
 from agent_drills.authoring.mutants import mutants_of
-from agent_drills.authoring.samples import right_paths
 from agent_drills.authoring.silent_checks import silent_check_faults
 from agent_drills.authoring.survivors import MUTANT_TIMEOUT, Tally, fate_of, survivor_findings
 from agent_drills.authoring.trials import Trials
@@ -98,7 +97,7 @@ def _plan(audit: Audit, grader: Grader, details: bool) -> list[tuple[Audit, Tria
         audit.findings += findings
         return []
     audit.reference_passes = True
-    paths = right_paths(challenge)
+    paths = challenge.right_paths
     planned: list[Trial] = [
         trials.packed_copies,
         trials.starter,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from agent_drills.authoring.findings import Fault
-from agent_drills.authoring.samples import CORE_ONLY, right_answer, right_paths
+from agent_drills.authoring.samples import CORE_ONLY, right_answer
 from agent_drills.basics.files import read_text
 from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import reference_answer
@@ -85,7 +85,7 @@ def mistake_faults(challenge: Challenge, mistakes: Sequence[Mistake]) -> Iterato
 
 
 def design_faults(challenge: Challenge) -> Iterator[Fault]:
-    paths = right_paths(challenge)
+    paths = challenge.right_paths
     if len(paths) < FEWEST_RIGHT_ANSWERS:
         yield Fault(
             f"right/ holds {len(paths)} of the {FEWEST_RIGHT_ANSWERS} answers that it needs.",

@@ -20,11 +20,6 @@ def wrong_answer(challenge: Challenge, mistake: Mistake) -> Answer:
     return answer_from_code(challenge, wrong_code(challenge, mistake))
 
 
-def right_paths(challenge: Challenge) -> list[Path]:
-    paths = (challenge.folder / "right").glob("*.py")
-    return sorted(path for path in paths if not path.name.startswith(("_", ".")))
-
-
 def right_answer(challenge: Challenge, path: Path) -> Answer:
     return answer_from_code(challenge, read_text(path), path.name)
 

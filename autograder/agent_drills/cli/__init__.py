@@ -24,7 +24,7 @@ SECTIONS = {
         "hint": "exercises.challenge.command",
         "solution": "exercises.challenge.command",
     },
-    "Practise": dict.fromkeys(["status", "next"], "cli.practice")
+    "Practise": dict.fromkeys(["status", "next", "route"], "cli.practice")
     | dict.fromkeys(["reset", "history"], "exercises.challenge.command")
     | {
         kind.name: f"exercises.{kind.name}.command"

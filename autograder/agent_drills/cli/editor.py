@@ -1,31 +1,43 @@
 """`drills check` and `drills watch`: any exercise, in a folder of saved files."""
 
+import pdb
 import time
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
+from agent_drills.basics.text import printable
 from agent_drills.cli.options import challenges_option, workspace_argument
 from agent_drills.cli.workspace import finish_recording, id_and_folder, open_workspace, show
-from agent_drills.errors import MachineError
+from agent_drills.errors import DrillsError, MachineError
 from agent_drills.exercises.checker import checker
 from agent_drills.exercises.exercise import UNTIMED, Exercise
 from agent_drills.exercises.kind import exercise_types, open_exercise, setting_in
-from agent_drills.exercises.question import Question
+from agent_drills.exercises.question import Question, Verdict
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Catalog
+from agent_drills.grading.results import Result
 from agent_drills.workspace.files import Work, Workspace
-from agent_drills.workspace.saves import read_work, saves, work_files
+from agent_drills.workspace.saves import answers_in_plain_files, read_work, saves, work_files
 from agent_drills.workspace.scaffold import write_level
 
 
 @click.command()
 @click.argument("challenge_id", metavar="[ID]", required=False)
 @workspace_argument
+@click.option("--debug", is_flag=True, help="Then run the first check that fails here, under pdb.")
+@click.option("--check", "wanted", metavar="NAME", help="Debug this check instead.")
 @challenges_option
-def check(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+def check(
+    challenge_id: str | None,
+    folder: Path | None,
+    debug: bool,
+    wanted: str | None,
+    own_folders: tuple[Path, ...],
+) -> None:
     """Check an answer once, and record it.
 
     Without an ID: each answer that has changed since its last Check, or else the last one saved.
@@ -39,9 +51,34 @@ def check(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path
     if not found and not unreadable:
         what = asked[0][1].challenge.id if challenge_id else "any challenge"
         click.echo(f"{place.path} has no answer to {what} yet. Write one, and save it.")
-    passes = [place.check(one) for one in [one for one in found if one.changed] or found[-1:]]
+    passes = []
+    for one in [one for one in found if one.changed] or found[-1:]:
+        verdict = place.check(one, offer_debugging=not (debug or wanted))
+        passes.append(verdict.result.status == "passed")
+        if debug or wanted:
+            _debug(one.answer, verdict.result, wanted)
     if unreadable or not passes or not all(passes):
         raise SystemExit(1)
+
+
+def _debug(answer: Answer, result: Result, wanted: str | None) -> None:
+    from agent_drills.grading.replay import check_to_replay, replay  # It imports pytest.
+
+    try:
+        check = check_to_replay(result, wanted)
+    except DrillsError as error:
+        if wanted:
+            raise
+        click.echo(printable(str(error)))
+        return
+    click.secho(printable(f"\nRunning the check: {check.name}"), bold=True)
+    click.secho("It stops where it fails, at a breakpoint() in your code, or on Ctrl-C.", dim=True)
+    file = Path(answer.source).resolve()
+    if raised := replay(answer, result, check, {file.name: str(file)}):
+        traceback.print_exception(raised)
+        pdb.post_mortem(raised.__traceback__)
+    else:
+        click.echo("This check passes.")
 
 
 @click.command()
@@ -107,13 +144,18 @@ class Folder:
         in_order = [one for path in paths for one in found if one.answer.source == str(path)]
         return in_order, bool(unreadable)
 
-    def check(self, found: Found) -> bool:
-        """Prints the verdict, and gives whether it is a pass."""
+    def check(self, found: Found, offer_debugging: bool = True) -> Verdict:
+        """Prints the verdict."""
         exercise, question, answer, work = found
         exercise.recognise(work)
         verdict = exercise.check(question, answer, work)
         click.echo()
         show(verdict.view)
+        if offer_debugging and verdict.offers_debugging:
+            where = "" if self.path == Path() else f" {self.path}"
+            click.secho(
+                f"To debug it: drills check {question.challenge.id}{where} --debug", dim=True
+            )
         for level in verdict.opened:
             path = write_level(self.path, question.challenge, level, question.shows_stretch)
             click.echo(f"\nLevel {level} is also in {path}.")
@@ -121,7 +163,7 @@ class Folder:
             click.echo(exercise.time_words)
             if question.challenge.id in exercise.sitting.round.untimed:
                 click.echo(UNTIMED)
-        return verdict.result.status == "passed"
+        return verdict
 
     def watch(self, timed: Exercise | None) -> None:
         """Until Ctrl-C. The clock of `timed` runs meanwhile."""
@@ -158,6 +200,18 @@ class Folder:
 
 def open_folder(folder: Path | None, own_folders: tuple[Path, ...]) -> Folder:
     return Folder(folder or Path(), open_workspace(folder, own_folders))
+
+
+format_option = click.option(
+    "--format",
+    "suffix",
+    type=click.Choice(["ipynb", "py"]),
+    help="A notebook, or plain files.  [default: as your latest answer]",
+)
+
+
+def in_plain_files(workspace: Workspace, suffix: str | None) -> bool:
+    return suffix == "py" if suffix else answers_in_plain_files(workspace)
 
 
 def say_where(path: Path) -> None:

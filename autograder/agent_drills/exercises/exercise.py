@@ -9,7 +9,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import TypeAdapter
 
+from agent_drills.errors import DrillsError
 from agent_drills.exercises.checker import checker
+from agent_drills.exercises.debugging import Scratch, debugging_cell
 from agent_drills.exercises.question import Check, Question, Verdict
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.results import Result
@@ -23,7 +25,7 @@ from agent_drills.workspace.calls import Call
 from agent_drills.workspace.files import Work, Workspace
 from agent_drills.workspace.merge import find_cell
 
-Outcome = str | Path | list[Block] | Edit | None
+Outcome = str | Path | list[Block] | Edit | Scratch | None
 """What came of a button: a message, a file to open, code to compare, or a change to the page."""
 
 _RESULT = TypeAdapter(Result)
@@ -44,6 +46,8 @@ class Tab:
     """The ids of the cells that belong to it, with the one to go to first."""
     in_widget: bool = False
     """A notebook's widget leaves out what its cells already show."""
+    aside: bool = False
+    """On a wide page, it is in the second column."""
 
 
 class Exercise:
@@ -123,7 +127,16 @@ class Exercise:
     def act(self, action: str, value: str, work: Work) -> Outcome:
         if action == "end":
             self.end(work)
-        return None
+        return self._debug(value, work) if action == "debug" else None
+
+    def _debug(self, value: str, work: Work) -> Scratch:
+        """`value` is the challenge's id and the check's."""
+        for question in self.questions:
+            last = self.last_check(question)
+            for check in (c for rule in (last.result.rules if last else ()) for c in rule.failures):
+                if check.can_be_replayed and value == f"{question.challenge.id} {check.id}":
+                    return debugging_cell(question.answer_in(work), check, work)
+        raise DrillsError("That is no failure of the last Check. Check again.")
 
     def end(self, work: Work) -> None:
         """For good. What was written and not checked yet still counts."""

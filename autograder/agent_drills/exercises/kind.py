@@ -13,16 +13,20 @@ from agent_drills.exercises.exercise import Exercise, Outcome, Tab
 from agent_drills.exercises.one_off import OneOff
 from agent_drills.grading.challenge import Challenge
 from agent_drills.practice.progress import Progress
-from agent_drills.views.blocks import Button, Line
+from agent_drills.views.blocks import Button, Line, Span
 from agent_drills.workspace.calls import Call
 from agent_drills.workspace.files import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """A kind's part of the start page and of `drills status`."""
+    """A kind's part of the home page and of `drills status`."""
 
     line: Line = ""
+    due: Line = ""
+    """What waits for the learner now."""
+    step: Button | Span | None = None
+    """What a route's step of this kind leads to."""
     buttons: Sequence[Button] = ()
     tab: Tab | None = None
     json: Mapping[str, object] = field(default_factory=dict)

@@ -1,21 +1,28 @@
 """An exercise that is set for one occasion, and written into a folder named for its kind."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import tomlkit
 
 from agent_drills.basics.files import write_atomically
+from agent_drills.basics.tables import read_table
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.exercise import Exercise
 from agent_drills.exercises.question import Question
-from agent_drills.workspace.calls import Setting
+from agent_drills.grading.example import with_example
+from agent_drills.grading.submission import read_submission
+from agent_drills.workspace.calls import Setting, call_in
 from agent_drills.workspace.files import Workspace
 from agent_drills.workspace.notebooks import (
     IMPORT,
     NotebookCell,
+    example_cells,
     new_cell,
     new_notebook,
     notebook_text,
@@ -45,6 +52,17 @@ class OneOff(Exercise):
         """`folder` is where its notebook, or its folder of files, lies."""
         return folder.parent if folder.name == f"{cls.kind}s" else folder
 
+    @classmethod
+    def all_in(cls, workspace: Workspace, most: int) -> Iterator[tuple[Path, Self]]:
+        """The latest that can be opened, each with the file to go to, within the workspace."""
+        folder = workspace.folder / f"{cls.kind}s"
+        files = [*folder.glob("*.ipynb"), *folder.glob(f"*/{cls.kind}.toml")]
+        for path in sorted(files, reverse=True)[:most]:
+            with suppress(DrillsError, OSError):
+                if setting := _setting_in(path, path.stat().st_mtime_ns, cls.call_type):
+                    first = path if path.suffix == ".ipynb" else path.with_name("README.md")
+                    yield first.relative_to(workspace.folder), cls(workspace, setting)
+
     def intro(self, suffix: str) -> str:
         """Its first page, in Markdown. `suffix` is that of the file with the answer."""
         return f"# {self.title}"
@@ -56,6 +74,7 @@ class OneOff(Exercise):
         return [
             new_cell("statement", "markdown", f"{question.statement()}\n\n## The code"),
             new_cell("answer", "code", question.given.strip(), solution=True),
+            *example_cells("example", question.challenge),
             new_cell("check", "code", check),
         ]
 
@@ -97,8 +116,16 @@ class OneOff(Exercise):
 def plain_code(question: Question, task_file: str) -> str:
     """Grading knows a question's mark by how the first line begins."""
     mark = f"agent-drills {question.mark} in {question.challenge.id}"
+    code = with_example(question.given, question.challenge)
     opening = mark if question.mark else question.title
-    return f"# {opening}. The task and its rules: {task_file}\n\n{question.given}"
+    return f"# {opening}. The task and its rules: {task_file}\n\n{code}"
+
+
+@lru_cache(maxsize=64)  # The home page asks every few seconds.
+def _setting_in(path: Path, changed: int, call_type: type[Setting]) -> Setting | None:
+    if path.suffix == ".toml":
+        return read_table(path, call_type, name=path.parent.name)
+    return call_in(read_submission(path), [call_type])
 
 
 def _new_name(workspace: Workspace, folder: Path, stem: str) -> Path:

@@ -15,6 +15,11 @@ from agent_drills.views.wording import STATUS_WORDS, tally
 from agent_drills.workspace import pages
 from agent_drills.workspace.files import Work
 
+_HOW_TO_BEGIN = (
+    "This is still the starter, so it is no attempt. Write `{}` in place of each `raise "
+    "NotImplementedError`. The example below it is a quick way to try what you have."
+)
+
 
 @dataclass(frozen=True)
 class Check:
@@ -35,6 +40,11 @@ class Verdict:
     """A few words, for a screen reader."""
     opened: range = range(0)
     """The levels that it has opened."""
+
+    @property
+    def offers_debugging(self) -> bool:
+        failures = (check for rule in self.result.core for check in rule.failures)
+        return not self.opened and any(check.can_be_replayed for check in failures)
 
 
 @dataclass(frozen=True)
@@ -94,6 +104,9 @@ class Question:
 
     def verdict(self, check: Check) -> Verdict:
         result, before = check.result, self.level(check.earlier)
+        if result.status == "not_started" and not result.notes:
+            advice = _HOW_TO_BEGIN.format("`, `".join(self.challenge.defines))
+            return verdict_of(replace(check, result=replace(result, notes=(advice,))))
         if result.status != "failed" or result.level <= before:
             return verdict_of(check)
         # The new level has not been read yet, so its failures would teach nothing.
@@ -113,11 +126,12 @@ def verdict_of(check: Check) -> Verdict:
     return Verdict(result, [Rules(result, check.cell_ids)], summary)
 
 
-def without_hints(result: Result) -> Result:
-    def bare(check: CheckResult) -> CheckResult:
-        return replace(check, failure=check.failure and replace(check.failure, hint=""))
+def without_hint(check: CheckResult) -> CheckResult:
+    return replace(check, failure=check.failure and replace(check.failure, hint=""))
 
-    rules = (replace(rule, checks=tuple(map(bare, rule.checks))) for rule in result.rules)
+
+def without_hints(result: Result) -> Result:
+    rules = (replace(rule, checks=tuple(map(without_hint, rule.checks))) for rule in result.rules)
     return replace(result, rules=tuple(rules))
 
 

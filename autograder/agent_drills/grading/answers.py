@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.example import example_cell, with_example
 from agent_drills.grading.finding import causes
 from agent_drills.grading.finding.compiler import (
     compile_importer,
@@ -87,7 +88,9 @@ def find_answers(submission: Submission, challenges: Iterable[Challenge]) -> lis
     ]
     if not candidates:
         return []
-    parts = parts_of(submission.cells, (submission.python or (3, 0)) >= _LAZY_ANNOTATIONS_FROM)
+    examples = set(map(example_cell, candidates))
+    theirs = (cell for cell in submission.cells if cell.source.strip() not in examples)
+    parts = parts_of(theirs, (submission.python or (3, 0)) >= _LAZY_ANNOTATIONS_FROM)
     found = [a for c in candidates if (a := _find(c, submission, parts, c.id in declared))]
     if declared:
         return [replace(a, incidental=a.challenge.id not in declared) for a in found]
@@ -131,6 +134,11 @@ def _starter_of(code: str, defines: tuple[str, ...]) -> _Starter:
     demos = [s for s in statements if s.within == "main" or isinstance(s.node, ast.If)]
     given = (n for s in statements if not (s.is_import or s in demos) for n in s.binds)
     return _Starter(statements, stubs, frozenset([*defines, *given]))
+
+
+def _given_with_the_example(challenge: Challenge) -> list[Statement]:
+    """As a script has them."""
+    return _starter_of(with_example(challenge.starter, challenge), challenge.defines).statements
 
 
 def _checked_in(text: str) -> list[str]:
@@ -181,7 +189,7 @@ def _find(
     unbound = starter.names.difference(*(statement.binds for statement in needed))
     supplied = needed_statements(starter.statements, unbound)
     # A stub may be filled in by code that no analysis follows. Without such code, nothing is run.
-    worth_running = started or has_own_code(everything, starter.statements)
+    worth_running = started or has_own_code(everything, _given_with_the_example(challenge))
     program = compile_program([*supplied, *everything], [*supplied, *needed], last.values())
     misfits = () if patched else causes.misfits(starter.stubs, last)
     return replace(

@@ -137,6 +137,12 @@ class Challenge(Table):
         return own if own.exists() else next(bundled, own)
 
     @property
+    def right_paths(self) -> list[Path]:
+        """Right answers of other designs."""
+        paths = (self.folder / "right").glob("*.py")
+        return sorted(path for path in paths if not path.name.startswith(("_", ".")))
+
+    @property
     def last_level(self) -> int:
         return len(self.levels) or 1
 

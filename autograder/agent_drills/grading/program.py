@@ -67,20 +67,32 @@ class Program:
         return "".join(source.split("\n")[number - 1 : number]).strip()
 
     def load(
-        self, name: str = "answer", without: Iterable[int] = (), whole: bool = False
+        self,
+        name: str = "answer",
+        without: Iterable[int] = (),
+        whole: bool = False,
+        filenames: Mapping[str, str] | None = None,
     ) -> ModuleType:
         """Run the steps in this process, with no confinement and no limit.
 
         To load what was graded, pass the result's `dropped_steps` and `whole_notebook`.
+        `filenames` say what a debugger calls each cell, by its place.
         """
         show_in_tracebacks(self.sources)
         if self.files:
             sys.path.insert(0, tempfile.mkdtemp(dir=folder_for_written_files()))
             write_files(self.files, Path(sys.path[0]))
         module = new_module(name, Shell(folder_for_written_files))
+        renamed = {filename_of(place): name for place, name in (filenames or {}).items()}
         for index in self.indices(whole, without):
-            run_step(marshal.loads(self.steps[index].compiled), module)
+            code = marshal.loads(self.steps[index].compiled)
+            run_step(_in_file(code, renamed.get(code.co_filename, code.co_filename)), module)
         return module
+
+
+def _in_file(code: CodeType, filename: str) -> CodeType:
+    inner = (_in_file(c, filename) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_filename=filename, co_consts=tuple(inner))
 
 
 def show_in_tracebacks(sources: Mapping[str, str]) -> None:

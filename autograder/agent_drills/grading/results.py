@@ -117,6 +117,10 @@ class CheckResult:
         return CheckResult("A hidden check", "failed", Failure("Its inputs are not shown."), True)
 
     @property
+    def can_be_replayed(self) -> bool:
+        return bool(self.id) and not self.hidden and self.outcome != "skipped"
+
+    @property
     def message(self) -> str:
         return str(self.failure or "")
 

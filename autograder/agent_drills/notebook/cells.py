@@ -9,10 +9,13 @@ from typing import ClassVar
 from click import unstyle
 
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.checker import checker
+from agent_drills.exercises.debugging import replay_call
 from agent_drills.exercises.exercise import Exercise
+from agent_drills.exercises.home import Home
 from agent_drills.exercises.kind import exercise_types, open_exercise
 from agent_drills.exercises.overview import Overview
-from agent_drills.exercises.question import Question
+from agent_drills.exercises.question import Question, without_hint
 from agent_drills.grading.answers import BETWEEN_CELLS, Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.results import Result
@@ -20,7 +23,7 @@ from agent_drills.grading.submission import Submission
 from agent_drills.notebook import display, kernel, runs
 from agent_drills.notebook.widgets import PanelWidget
 from agent_drills.panel.panel import ExercisePanel
-from agent_drills.views.blocks import View, notes
+from agent_drills.views.blocks import Banner, FailedCheck, Text, View, notes
 from agent_drills.views.blocks.text import as_text
 from agent_drills.workspace.calls import Call, ChallengeCall, Setting, StatusCall
 from agent_drills.workspace.files import Work
@@ -40,14 +43,27 @@ def check(challenge_id: str, challenges: str | None = None, course: bool = False
     return display.Points(0)
 
 
+def replay(challenge_id: str, check: str | None = None, challenges: str | None = None) -> None:
+    """Run one check in this kernel, on the last run of each cell. Nothing is recorded.
+
+    Without `check`, it is the first that fails. If it fails, so does this cell, for `%debug`.
+    """
+    __tracebackhide__ = True
+    error = None
+    with display.faults_as_notes():
+        error = _cells(ChallengeCall.of(challenge_id, challenges)).replay(check)
+    if error:
+        raise error
+
+
 def status(challenges: Sequence[str] = ()) -> None:
     """Show each challenge's state, the trend, the weak rules and what to do next."""
     with display.faults_as_notes():
-        overview = Overview(kernel.workspace_of(StatusCall.of(challenges)))
+        home = Home(Overview(kernel.workspace_of(StatusCall.of(challenges))))
         dated = (
             f"As of {time.strftime('%Y-%m-%d %H:%M')}. Run this cell again for today's progress."
         )
-        view = [*notes(dated), *overview.advice(), *overview.status()]
+        view = [*notes(dated), *home.advice(), *home.status()]
         display.show(view, in_workbench="Your progress is in the workbench.")
 
 
@@ -124,9 +140,27 @@ class Cells:
         saved = kernel.read_saved(work.path)
         about_the_file = _about_the_file(question, saved, answer, verdict.result) if saved else None
         levels = [] if verdict.opened else self._later_levels(question)
-        display.show([*verdict.view, *notes(about_the_file, self._store.trouble), *levels])
+        debugging = None
+        if verdict.offers_debugging:
+            debugging = f"To debug it, run: `{replay_call(question.challenge, kernel.folder())}`"
+        said = notes(about_the_file, self._store.trouble, debugging)
+        display.show([*verdict.view, *said, *levels])
         self._show_widget("")
         return verdict.result
+
+    def replay(self, wanted: str | None) -> BaseException | None:
+        from agent_drills.grading import replay  # It imports pytest, which is slow.
+
+        answer = self.exercise.questions[0].answer_in(self._as_run())
+        result = checker().grader_for(answer.challenge).grade(answer)
+        check = replay.check_to_replay(result, wanted)
+        display.show([Text(f"Running the check: {check.name}", "quiet")])
+        error = replay.replay(answer, result, check, runs.filenames())
+        if error is None:
+            display.show([Banner("passed", "This check passes")])
+        elif check.failure:
+            display.show([FailedCheck(without_hint(check))])
+        return error
 
     def show_outcome(self) -> None:
         self._store.refresh()

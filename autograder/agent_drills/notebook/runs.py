@@ -88,6 +88,13 @@ def answer_metadata(replaced_at: float) -> dict[str, Any]:
     return next((run.metadata for run in runs), {})
 
 
+def filenames() -> dict[str, str]:
+    """What IPython and JupyterLab's debugger call each cell that was run, by its place."""
+    if (shell := get_ipython()) is None:
+        return {}
+    return {run.place: shell.compile.cache(run.source, run.number, run.source) for run in _runs}
+
+
 def as_submission(runs: Sequence[CellRun]) -> Submission:
     return Submission("", tuple(Cell(run.source, run.place) for run in runs))
 

@@ -1,12 +1,14 @@
 """What the browser and a panel say to each other. `make workbench` makes its TypeScript."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from agent_drills.exercises.debugging import Scratch
 from agent_drills.grading.submission import Submission, parse_submission
 from agent_drills.workspace.again import Edit
 from agent_drills.workspace.files import FileVersion
@@ -33,14 +35,32 @@ class Page(BaseModel):
 
     @cached_property
     def submission(self) -> Submission:
-        """Read just as `drills grade` would read it from a file."""
-        return parse_submission(json.dumps(self.notebook).encode(), "")
+        """As `drills grade` would read it from a file, but with places that can be seen."""
+        read = parse_submission(json.dumps(self.notebook).encode(), "")
+        places = _places([cell.id for cell in self.cells])
+        cells = (
+            replace(cell, place=places.get(n, cell.place)) for n, cell in enumerate(read.cells)
+        )
+        return replace(read, cells=tuple(cells))
 
     @property
     def cell_ids(self) -> dict[str, str]:
         """By `Cell.place`."""
         cells = zip(self.submission.cells, self.cells, strict=True)
         return {graded.place: cell.id for graded, cell in cells}
+
+
+def _places(ids: list[str]) -> dict[int, str]:
+    """By index, counted from the nearest answer. The cells at the top are out of sight."""
+    found = ((n, re.fullmatch(r"answer(?:-(\d+))?", cell_id)) for n, cell_id in enumerate(ids))
+    answers = {n: f"your answer {m[1] or ''}".strip() for n, m in found if m}
+    places = {}
+    for index in range(len(ids)) if answers else ():
+        nearest = min(answers, key=lambda at: abs(index - at))
+        side, distance = "below" if index > nearest else "above", abs(index - nearest)
+        cell = f"the cell {side}" if distance == 1 else f"the cell {distance} {side}"
+        places[index] = f"{cell} {answers[nearest]}" if distance else answers[nearest]
+    return places
 
 
 class Request(BaseModel):
@@ -55,7 +75,7 @@ class Request(BaseModel):
     """With `typed`: the id of the cell."""
     section: str = ""
     """With `check`: the one that is shown."""
-    value: str = Field(default="", max_length=200)
+    value: str = Field(default="", max_length=2000)
     """A button's."""
 
 
@@ -95,6 +115,8 @@ class Section:
     in_widget: bool = False
     """A notebook's widget leaves out what its cells already show."""
     verdict: Shown | None = None
+    aside: bool = False
+    """On a wide page, it is in the second column."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +127,8 @@ class View:
     notes: list[str] = field(default_factory=list)
     questions: bool = False
     """Its sections are an exercise's questions, and the active cell chooses among them."""
+    home: str | None = None
+    """The folder whose home page it belongs to, relative to the notebook's."""
 
 
 @dataclass(frozen=True)
@@ -118,5 +142,6 @@ class Reply:
     comparison: str | None = None
     """Code to read beside one's own. It is no part of the view, which a widget may save."""
     edit: Edit | None = None
+    scratch: Scratch | None = None
     open: str | None = None
     """A new notebook, relative to this one's folder."""

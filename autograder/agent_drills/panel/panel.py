@@ -8,9 +8,11 @@ from pathlib import Path
 
 from agent_drills.errors import DrillsError, MachineError
 from agent_drills.exercises.checker import checker
+from agent_drills.exercises.debugging import Scratch
 from agent_drills.exercises.exercise import Exercise, Outcome, Tab
+from agent_drills.exercises.home import Home
 from agent_drills.exercises.kind import kinds, open_exercise
-from agent_drills.exercises.overview import Overview
+from agent_drills.exercises.overview import Overview, follow_route
 from agent_drills.grading.submission import Submission
 from agent_drills.panel.messages import Page, Reply, Request, Section, Shown, Timer, View
 from agent_drills.practice.events import now
@@ -21,11 +23,12 @@ from agent_drills.workspace.files import Work, Workspace
 
 
 class Panel:
-    """By itself, it is the start page's. `folder` is the notebook's."""
+    """By itself, it is the start page's, and the home page. `folder` is the notebook's."""
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.workspace = workspace
         self._folder = folder
+        self._home = None if workspace.is_handout else self._relative(workspace.folder)
 
     def serve(self, request: Request, widget: bool = False) -> Reply:
         """A fault that the user can mend comes back as the reply's message."""
@@ -38,12 +41,18 @@ class Panel:
         return replace(reply, view=self.view(request.page, widget))
 
     def view(self, page: Page | None, widget: bool = False) -> View:
-        return View("Your progress", list(map(_section, Overview(self.workspace).tabs())))
+        """With no page, it is the home page itself."""
+        home = Home(Overview(self.workspace))
+        if page is None:
+            return View("agent-drills", list(map(_section, home.cards())))
+        return View("Your progress", list(map(_section, home.tabs())), home=self._home)
 
     def warm_up(self) -> None:
         """For a host that has threads."""
 
     def _act(self, request: Request) -> Reply:
+        if request.action == "route":
+            follow_route(self.workspace, request.value)
         kind, _, action = request.action.partition(".")
         if not action or kind not in kinds():
             return Reply()
@@ -54,10 +63,15 @@ class Panel:
             case str():
                 return Reply(message=outcome)
             case Path():
-                return Reply(open=Path(os.path.relpath(outcome, self._folder)).as_posix())
+                return Reply(open=self._relative(outcome))
             case list():
                 return Reply(comparison=as_html(outcome))
+            case Scratch():
+                return Reply(scratch=outcome)
         return Reply(edit=outcome)
+
+    def _relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self._folder)).as_posix()
 
 
 class ExercisePanel(Panel):
@@ -79,7 +93,8 @@ class ExercisePanel(Panel):
         else:
             sections = [_section(tab, self._last_verdict(tab, work)) for tab in tabs]
         notes = exercise.notes(work)
-        return View(exercise.title, sections, self._timer(), notes, exercise.has_question_tabs)
+        timer, questions = self._timer(), exercise.has_question_tabs
+        return View(exercise.title, sections, timer, notes, questions, self._home)
 
     def warm_up(self) -> None:
         for question in self.exercise.questions:
@@ -187,4 +202,5 @@ def _section(tab: Tab, verdict: Shown | None = None) -> Section:
         cells=tuple(tab.cells),
         in_widget=tab.in_widget,
         verdict=verdict,
+        aside=tab.aside,
     )

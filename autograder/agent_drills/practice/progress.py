@@ -94,6 +94,8 @@ class Advice:
 @dataclass(frozen=True)
 class Progress:
     standings: tuple[Standing, ...]
+    order: tuple[str, ...] = ()
+    """The ids of the challenges that are to be started first."""
 
     @classmethod
     def of(
@@ -167,8 +169,9 @@ class Progress:
                 f"Your last Check missed: {missed}." if missed else "It did not load last time."
             )
             return Advice("finish", latest.challenge, reason)
-        if new := self._in_state("not_started"):
-            return Advice("start", new[0].challenge, new[0].challenge.summary)
+        if new := {s.challenge.id: s.challenge for s in self._in_state("not_started")}:
+            challenge = next(new[name] for name in (*self.order, *new) if name in new)
+            return Advice("start", challenge, challenge.summary)
         return Advice("mock", None, "Everything is passed, and nothing is due.")
 
     def _in_state(self, state: State) -> list[Standing]:

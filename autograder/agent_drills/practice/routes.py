@@ -1,7 +1,7 @@
-"""What to do with one evening, one week or three, and how far along each a learner is."""
+"""What to do with one evening or some weeks, and how far along each a learner is."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from agent_drills.grading.challenge import Challenge
 
 @dataclass(frozen=True)
 class RouteItem:
+    id: str
     title: str
     minutes: int
     challenge: Challenge | None
@@ -20,6 +21,7 @@ class RouteItem:
 
 @dataclass(frozen=True)
 class Route:
+    id: str
     title: str
     aim: str
     days: tuple[tuple[RouteItem, ...], ...]
@@ -33,6 +35,18 @@ class Route:
         return sum(step.done for step in self.steps)
 
     @property
+    def today(self) -> int | None:
+        """The first day with a step left to do, counted from 1."""
+        unfinished = (n for n, day in enumerate(self.days, 1) if not all(s.done for s in day))
+        return next(unfinished, None)
+
+    @property
+    def position(self) -> str:
+        steps = f"{self.done} of {len(self.steps)} done"
+        has_days = self.today and self.days[1:]
+        return f"day {self.today} of {len(self.days)}, {steps}" if has_days else steps
+
+    @property
     def effort(self) -> str:
         """At par, to the nearest five minutes."""
         minutes = 5 * round(sum(step.minutes for step in self.steps) / len(self.days) / 5)
@@ -40,6 +54,7 @@ class Route:
 
 
 class _Plan(Table):
+    id: Slug
     title: Text
     aim: Text
     days: tuple[tuple[Slug, ...], ...]
@@ -51,6 +66,7 @@ class _Activity(Table):
 
 
 class _Plans(Table):
+    usual: Slug
     activities: dict[Slug, _Activity]
     routes: tuple[_Plan, ...]
 
@@ -62,16 +78,21 @@ def routes(challenges: Iterable[Challenge], done: Mapping[str, int] | None = Non
     return [route for route in found if any(step.challenge for step in route.steps)]
 
 
+def followed(offered: Sequence[Route], chosen: str | None = None) -> Route | None:
+    by_id = {route.id: route for route in offered}
+    return by_id.get(chosen or "") or by_id.get(_plans().usual) or next(iter(offered), None)
+
+
 def _route(plan: _Plan, offered: dict[str, Challenge], credit: Counter[str]) -> Route:
     known = {name: (one.title, one.minutes) for name, one in _plans().activities.items()}
     known |= {c.id: (c.title, c.par_minutes) for c in offered.values()}
 
     def step(name: str) -> RouteItem:
         credit[name] -= 1
-        return RouteItem(*known[name], offered.get(name), done=credit[name] >= 0)
+        return RouteItem(name, *known[name], offered.get(name), done=credit[name] >= 0)
 
     days = (tuple(step(name) for name in day if name in known) for day in plan.days)
-    return Route(plan.title, plan.aim, tuple(filter(None, days)))
+    return Route(plan.id, plan.title, plan.aim, tuple(filter(None, days)))
 
 
 @cache

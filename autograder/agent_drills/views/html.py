@@ -1,16 +1,18 @@
 """Results as HTML, for Check and for the feedback that a class is handed."""
 
+import re
 from functools import cache, lru_cache
 from importlib.resources import files
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from agent_drills.grading.results import Result
 from agent_drills.views import wording
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_IN_BACKTICKS = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
 
 @cache
@@ -27,6 +29,7 @@ def templates(package: str = __package__) -> Environment:
     environment.filters.update(
         markdown=lambda text: Markup(_MARKDOWN.render(text)),
         inline_markdown=_inline_markdown,
+        code_spans=_code_spans,
         tally=wording.tally,
         clock=wording.clock,
     )
@@ -42,6 +45,11 @@ def stylesheet() -> Markup:
 
 def render_html(result: Result) -> Markup:
     return Markup(templates().get_template("result.html").render(result=result))
+
+
+def _code_spans(text: str) -> Markup:
+    """For a notice, which may quote a user: nothing in it is markup but a pair of backticks."""
+    return Markup(_IN_BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
 @lru_cache(maxsize=1024)

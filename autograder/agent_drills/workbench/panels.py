@@ -11,8 +11,8 @@ from agent_drills.grading.trust import is_trusted
 from agent_drills.panel.messages import Reply, Request, View
 from agent_drills.panel.panel import Panel, panel_for
 from agent_drills.workspace.calls import Call, StatusCall, call_in
-from agent_drills.workspace.files import Workspace
-from agent_drills.workspace.settings import SETTINGS_FILE, find_own_folder
+from agent_drills.workspace.files import START_PAGE, Workspace, is_workspace
+from agent_drills.workspace.settings import SETTINGS_FILE, find_own_folder, read_settings
 
 
 class Panels:
@@ -23,16 +23,21 @@ class Panels:
         """By the notebook's file, each with what it was made from."""
 
     def serve(self, path: str, request: Request) -> Reply:
-        """The reply has no view if the notebook is none of ours."""
+        """`path` is a notebook, or a workspace for its home page. Any other gets no view."""
         try:
             if request.page is None:
-                raise DrillsError("The request came without the notebook's cells.")
+                return self._serve_home(self._inside(self._root / path / START_PAGE), request)
             known: list[type[Call]] = [StatusCall, *exercise_types()]
             if (call := call_in(request.page.submission, known)) is None:
                 return Reply()
             return self._panel(self._inside(self._root / path), call).serve(request)
         except (DrillsError, OSError) as error:
             return Reply(View("agent-drills", [], notes=[str(error)]))
+
+    def _serve_home(self, start: Path, request: Request) -> Reply:
+        if not is_workspace(start.parent) or (settings := read_settings(start.parent)).course:
+            return Reply()
+        return self._panel(start, StatusCall(challenges=settings.own_folders)).serve(request)
 
     def _panel(self, path: Path, call: Call) -> Panel:
         folders = self._own_folders(path.parent, call)

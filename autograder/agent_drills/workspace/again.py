@@ -123,7 +123,7 @@ def _keep_file(sitting: Sitting, challenge: Challenge, path: Path) -> Notebook |
 def _plan_edit(
     challenge: Challenge, notebook: Notebook, attempt: Attempt | None, round_id: str
 ) -> Edit:
-    answer, check = (_index(notebook, name) for name in ("answer", "check"))
+    answer, example, check = (_index(notebook, name) for name in ("answer", "example", "check"))
     first, *more = (attempt.code if attempt else challenge.starter).strip().split(BETWEEN_CELLS)
     fresh = find_cell(build_notebook(challenge), "answer") or {}
     ours = {KEY: fresh["metadata"][KEY] | {"round": round_id}}
@@ -133,9 +133,9 @@ def _plan_edit(
     return Edit(
         rewritten=[Rewrite(index, first, answer_metadata(notebook) | ours) for index in answer],
         added=added,
-        add_at=answer[0] + 1 if answer else check[0] if check else len(notebook["cells"]),
+        add_at=answer[0] + 1 if answer else [*example, *check, len(notebook["cells"])][0],
         removed=[index for index in _to_replace(notebook, challenge) if index not in answer],
-        cleared=[*answer, *check],
+        cleared=[*answer, *example, *check],
     )
 
 

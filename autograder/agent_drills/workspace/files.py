@@ -91,11 +91,6 @@ def is_workspace(folder: Path) -> bool:
     return any(folder.glob(f"{START_PAGE}.*")) or read_settings(folder).course
 
 
-def has_only_plain_files(workspace: Path) -> bool:
-    """It was written with `--format py`, and never with notebooks."""
-    return [path.suffix for path in workspace.glob(f"{START_PAGE}.*")] == [".md"]
-
-
 def answer_files(workspace: Path, challenge: Challenge) -> list[Path]:
     """The notebook and the plain file for a challenge, as far as they exist."""
     paths = (

@@ -9,8 +9,9 @@ from typing import NoReturn
 from urllib.parse import quote
 
 from agent_drills.workspace.files import START_PAGE
+from agent_drills.workspace.settings import read_settings
 
-# Switches on the workbench, and off nbgrader's menus, which fail for anyone not in a course.
+# Switches on the workbench and its home page, and off nbgrader's menus, which need a course.
 # Code gets line numbers, which verdicts cite, and wraps, so that none is hidden by the panel.
 _SETTINGS = Path(__file__).with_name("jupyter")
 # The package's own copy of the front end, which unlike an installed one is current in a clone.
@@ -24,9 +25,11 @@ def open_lab(workspace: Path, options: Sequence[str] = ()) -> NoReturn:
     for root in ("--ServerApp.root_dir", "--FileContentsManager.root_dir"):
         if not any(option.startswith(root) for option in options):
             command.append(f"{root}={workspace.resolve()}")
-    start_page = workspace / f"{START_PAGE}.ipynb"  # An nbgrader assignment has none.
-    first = start_page if start_page.exists() else min(workspace.glob("*.ipynb"))
-    command += [f"--LabApp.default_url=/lab/tree/{quote(first.name)}", *options]
+    if read_settings(workspace).course:  # It has no home page.
+        start_page = workspace / f"{START_PAGE}.ipynb"  # An nbgrader assignment has none.
+        first = start_page if start_page.exists() else min(workspace.glob("*.ipynb"))
+        command.append(f"--LabApp.default_url=/lab/tree/{quote(first.name)}")
+    command += options
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As in a container.
         command.append("--allow-root")
     environment = os.environ | {

@@ -73,7 +73,7 @@ def refreshed(theirs: Notebook, fresh: Notebook, keep_edited_text: bool = False)
             cells[index] = new
         elif keep_edited_text and new["cell_type"] == "markdown":
             continue
-        elif not is_answer:  # Not every editor keeps a locked cell locked.
+        elif not new["metadata"]["editable"]:  # Not every editor keeps a locked cell locked.
             cells[index : index + 1] = [new, old | {"id": secrets.token_hex(4), "metadata": {}}]
             position += 1
     if cells != theirs["cells"]:

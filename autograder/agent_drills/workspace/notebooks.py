@@ -4,11 +4,13 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.example import example_cell
 from agent_drills.practice.routes import routes
 from agent_drills.workspace.pages import page, statement
 
@@ -20,6 +22,8 @@ KEY = "agent_drills"
 """Of our metadata, in a notebook and in each cell that we wrote."""
 POINTS = 100
 IMPORT = "import agent_drills.notebook as drills"
+MAY_FAIL = ["raises-exception", "skip-execution"]
+"""A cell's tags, by which Run All goes on after its error, and nbgrader does not run it."""
 _INSTALL = """\
 # Run this first. It installs agent-drills where that is missing, and changes no other package.
 import importlib.util, subprocess, sys
@@ -49,9 +53,20 @@ def build_notebook(
         new_cell("timer", "code", f"{IMPORT}\ndrills.start({arguments})"),
         new_cell("statement", "markdown", f"{statement(challenge)}\n\n## Your answer"),
         new_cell("answer", "code", challenge.starter.strip(), solution=True),
+        *example_cells("example", challenge),
         new_cell("check", "code", f"{advice}\n{IMPORT}\ndrills.check({arguments})", points=POINTS),
     ]
     return new_notebook(cells, challenge=challenge.id)
+
+
+def example_cells(name: str, challenge: Challenge) -> list[NotebookCell]:
+    """One that the learner may change, or none."""
+    if not (source := example_cell(challenge)):
+        return []
+    cell = new_cell(name, "code", source)
+    cell["metadata"] |= {"editable": True, "tags": MAY_FAIL}
+    cell["metadata"]["nbgrader"]["locked"] = False
+    return [cell]
 
 
 def with_install_cell(
@@ -71,8 +86,6 @@ def build_handout_page(challenges: Sequence[Challenge]) -> Notebook:
 
 
 def build_start_page(challenges: Sequence[Challenge], own_dirs: Sequence[str]) -> Notebook:
-    titles = [(name, notebook["cells"][0]["source"][0]) for name, notebook in build_tours().items()]
-    tours = [(name, title.strip("# \n")) for name, title in titles]
     arguments = f"challenges={json.dumps(own_dirs, ensure_ascii=False)}" if own_dirs else ""
     cells = [
         new_cell("intro", "markdown", page("start", suffix=".ipynb")),
@@ -81,7 +94,7 @@ def build_start_page(challenges: Sequence[Challenge], own_dirs: Sequence[str]) -
             "code",
             f"# Your progress, as of when you run this.\n{IMPORT}\ndrills.status({arguments})",
         ),
-        new_cell("contents", "markdown", contents(challenges, ".ipynb", tours)),
+        new_cell("contents", "markdown", contents(challenges, ".ipynb", tour_titles())),
         new_cell("routes", "markdown", route_page(challenges, ".ipynb")),
     ]
     return new_notebook(cells)
@@ -96,6 +109,13 @@ def contents(
 
 def route_page(challenges: Sequence[Challenge], suffix: str) -> str:
     return page("routes", routes=routes(challenges), suffix=suffix)
+
+
+@cache
+def tour_titles() -> list[tuple[str, str]]:
+    """Each after its notebook's name."""
+    first_lines = ((name, tour["cells"][0]["source"][0]) for name, tour in build_tours().items())
+    return [(name, line.strip("# \n")) for name, line in first_lines]
 
 
 def build_tours() -> dict[str, Notebook]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.example import with_example
 from agent_drills.workspace.settings import relative_to_workspace
 
 
@@ -21,9 +22,8 @@ def statement(challenge: Challenge, level: int = 1, heading: str = "", stretch: 
 
 
 def plain_starter(challenge: Challenge) -> str:
-    return (
-        f"# {challenge.title}. The task and its rules: {challenge.stem}.md\n\n{challenge.starter}"
-    )
+    code = with_example(challenge.starter, challenge)
+    return f"# {challenge.title}. The task and its rules: {challenge.stem}.md\n\n{code}"
 
 
 def own_dirs(challenges: Iterable[Challenge], folder: Path) -> list[str]:

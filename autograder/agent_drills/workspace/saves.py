@@ -1,6 +1,7 @@
 """The learner's work as an editor has it: the files that are saved in a folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import watch
@@ -8,7 +9,7 @@ from watchfiles import watch
 from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.submission import Submission, UnreadableError, read_submission
-from agent_drills.workspace.files import Work
+from agent_drills.workspace.files import START_PAGE, Work, Workspace
 
 
 def saves(folder: Path) -> Iterator[list[Path]]:
@@ -25,6 +26,16 @@ def work_files(folder: Path, suffixes: Sequence[str] = (".py", ".ipynb")) -> lis
     """The files that may hold answers, the last saved last."""
     paths = (p for p in folder.iterdir() if p.suffix in suffixes and p.name[0] != ".")
     return sorted(filter(Path.is_file, paths), key=lambda path: (path.stat().st_mtime_ns, path))
+
+
+def answers_in_plain_files(workspace: Workspace) -> bool:
+    """By the started answer that was saved last. With none, by how the workspace was written."""
+    written = {path.suffix for path in workspace.folder.glob(f"{START_PAGE}.*")}
+    for path in reversed(work_files(workspace.folder)):
+        with suppress(UnreadableError):
+            if any(a.started for a in find_answers(read_submission(path), workspace.catalog)):
+                return path.suffix == ".py"
+    return written == {".md"}
 
 
 def read_work(

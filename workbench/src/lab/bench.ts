@@ -5,10 +5,12 @@ import { PathExt } from "@jupyterlab/coreutils";
 import type { Notebook, NotebookPanel } from "@jupyterlab/notebook";
 import { Widget } from "@lumino/widgets";
 import { Connection } from "../panel/connection";
+import { addScratch } from "../panel/document";
 import { button, element, write } from "../panel/dom";
-import type { Reply, Request, Section, Timer, View } from "../panel/messages";
+import type { Reply, Request, Scratch, Section, Timer, View } from "../panel/messages";
 import { Panel } from "../panel/panel";
 import { Tabs } from "../panel/sections";
+import { followLinks } from "./links";
 import type { Server } from "./server";
 
 type Cell = NonNullable<Notebook["activeCell"]>;
@@ -17,6 +19,10 @@ export interface Surroundings {
   server: Server;
   /** Opens a notebook, by its path on the server. */
   open(path: string): void;
+  /** Opens a workspace's home page. A front end with room for one document has none. */
+  home: ((folder: string) => void) | undefined;
+  /** Runs the active cell, to its end. */
+  runCell(): Promise<unknown>;
   /** Brings the workbench into view. */
   reveal(): void;
   /** The keys for Check, as a person would write them. */
@@ -24,6 +30,8 @@ export interface Surroundings {
 }
 
 const SETTLING_MS = 3000;
+// Most Checks are over sooner, and should not flicker.
+const SLOW_CHECK_MS = 250;
 
 export class Bench {
   readonly connection: Connection;
@@ -35,6 +43,8 @@ export class Bench {
   private readonly tabs = new Tabs((section, byHand) => this.onSelect(section, byHand));
   private readonly toolbarTime = button("", () => this.around.reveal(), "drills-toolbar-clock");
   private readonly toolbarClock = new Widget({ node: element("div", { className: "drills" }) });
+  private readonly homeButton = button("Home", () => this.goHome(), "drills-to-home");
+  private readonly waited = element("span", { className: "drills-quiet" });
   private checking = false;
   /** As the last view had it. */
   private timer: Timer | null = null;
@@ -54,8 +64,14 @@ export class Bench {
       write(this.toolbarTime, `${phase === "late" ? "⚠ " : ""}${time}`);
       this.toolbarTime.dataset.phase = phase;
     };
-    this.panel.head.prepend(this.title, this.announcer);
-    this.panel.node.addEventListener("click", (event) => this.followLink(event));
+    const bar = element("progress", { ariaLabel: "Checking" });
+    this.panel.head.prepend(this.homeButton, this.title, this.announcer);
+    this.panel.head.append(element("div", { className: "drills-checking" }, bar, this.waited));
+    followLinks(this.panel.node, {
+      file: (name) => this.openBeside(name),
+      section: (name) => this.tabs.select(name),
+      line: (cell, line) => void this.goToLine(cell, line),
+    });
     this.panel.node.addEventListener("keydown", (event) => this.leaveOnEscape(event));
     this.toolbarTime.title = "Show the workbench";
     this.toolbarClock.node.append(this.toolbarTime);
@@ -81,7 +97,14 @@ export class Bench {
   async check(): Promise<void> {
     if (this.checking || !this.canCheck) return;
     this.setChecking(true);
+    const began = performance.now();
+    const ticking = setInterval(() => {
+      this.panel.node.toggleAttribute("data-checking", true);
+      write(this.waited, `Checking, ${Math.floor((performance.now() - began) / 1000)} s`);
+    }, SLOW_CHECK_MS);
     await this.panel.request({ action: "check", section: this.tabs.selected?.name });
+    clearInterval(ticking);
+    this.panel.node.toggleAttribute("data-checking", false);
     this.setChecking(false);
   }
 
@@ -99,7 +122,33 @@ export class Bench {
 
   private goToAnswer(): void {
     const [answer] = this.sections.flatMap((section) => section.cells);
-    if (answer) void this.goTo(answer, "start").then(holdAtTheTop);
+    if (!answer) return;
+    void this.goTo(answer, "start").then(async (cell) => {
+      holdAtTheTop(cell);
+      await cell?.ready;
+      // So that Enter edits it. The learner may have gone elsewhere meanwhile.
+      const { content, node } = this.notebook;
+      if (content.activeCell === cell && content.mode === "command" && node.offsetParent) {
+        cell?.node.focus({ preventScroll: true });
+      }
+    });
+  }
+
+  private goHome(): void {
+    const folder = PathExt.dirname(this.notebook.context.path);
+    this.around.home?.(PathExt.join(folder, this.connection.view?.home ?? ""));
+  }
+
+  /** The kernel knows only the cells that have been run, so the answer's come first. */
+  private async debug(scratch: Scratch): Promise<void> {
+    const id = addScratch(scratch, this.notebook.context);
+    await this.notebook.sessionContext.ready;
+    for (const needed of scratch.needs) {
+      if (await this.goTo(needed, "auto")) await this.around.runCell();
+    }
+    const cell = await this.goTo(id, "start");
+    cell?.node.focus({ preventScroll: true });
+    if (cell && scratch.run) await this.around.runCell();
   }
 
   private get sections(): Section[] {
@@ -116,7 +165,10 @@ export class Bench {
     if (checking) write(this.announcer, "Checking");
   }
 
-  private onView({ title, timer }: View): void {
+  private onView({ title, timer, home }: View): void {
+    // A new title is a new level, whose task is read from its beginning.
+    if (title !== this.title.textContent) this.tabs.scrollToTheTops();
+    this.homeButton.hidden = home === null || !this.around.home;
     write(this.title, title);
     this.checkButton.title = `Check the cells as they are on the page (${this.around.checkKeys()})`;
     const before = this.timer;
@@ -130,7 +182,7 @@ export class Bench {
     }
   }
 
-  private onReply({ checked, comparison, edit, open }: Reply): void {
+  private onReply({ checked, comparison, edit, open, scratch }: Reply): void {
     if (edit) {
       this.tabs.select("");
       this.goToAnswer();
@@ -139,6 +191,7 @@ export class Bench {
       this.tabs.showVerdict(checked);
       write(this.announcer, this.tabs.selected?.verdict?.summary ?? "");
     }
+    if (scratch) void this.debug(scratch);
     if (comparison) this.compare(comparison);
     if (open) this.openBeside(open);
   }
@@ -155,16 +208,6 @@ export class Bench {
 
   private openBeside(name: string): void {
     this.around.open(PathExt.join(PathExt.dirname(this.notebook.context.path), name));
-  }
-
-  private followLink(event: MouseEvent): void {
-    const link = (event.target as Element).closest<HTMLElement>("a[href], [data-cell]");
-    if (!link) return;
-    event.preventDefault();
-    const { open, cell, line } = link.dataset;
-    if (open) this.openBeside(open);
-    else if (cell) void this.goToLine(cell, Number(line));
-    else if (link instanceof HTMLAnchorElement) window.open(link.href, "_blank", "noopener");
   }
 
   private leaveOnEscape({ key, target }: KeyboardEvent): void {

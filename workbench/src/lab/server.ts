@@ -2,11 +2,14 @@
 
 import { URLExt } from "@jupyterlab/coreutils";
 import { ServerConnection } from "@jupyterlab/services";
+import { element } from "../panel/dom";
 import type { Reply, Request } from "../panel/messages";
 
 const VIEW_TIMEOUT_MS = 30_000;
 
 export class Server {
+  private style: Promise<void> | undefined;
+
   constructor(private readonly settings: ServerConnection.ISettings) {}
 
   send(path: string, request: Request): Promise<Reply> {
@@ -18,8 +21,14 @@ export class Server {
     return this.fetch(`panel${query}`, { method: "POST", body: JSON.stringify(request), signal });
   }
 
-  async style(): Promise<string> {
-    return (await this.fetch<{ css: string }>("style", {})).css;
+  loadStyle(): Promise<void> {
+    this.style ??= this.fetch<{ css: string }>("style", {}).then(
+      ({ css }) => document.head.append(element("style", {}, css)),
+      () => {
+        this.style = undefined; // The panel's own request fails too, and both are tried again.
+      },
+    );
+    return this.style;
   }
 
   private async fetch<Body>(route: string, init: RequestInit): Promise<Body> {

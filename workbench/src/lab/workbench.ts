@@ -4,17 +4,17 @@ import type { ILabShell, JupyterFrontEnd } from "@jupyterlab/application";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
-import { element } from "../panel/dom";
 import { isPresent } from "../panel/presence";
 import { Bench } from "./bench";
-import { Server } from "./server";
+import type { Homes } from "./home";
+import type { Server } from "./server";
 
 // How soon a hint, a Check or a reset from a cell, a command or another tab shows here.
-const REFRESH_MS = 3000;
+export const REFRESH_MS = 3000;
 // If less than this is left for the notebook, the file browser gives way, once.
 const NARROWEST_NOTEBOOK = 760;
 
-const icon = new LabIcon({
+export const icon = new LabIcon({
   name: "agent-drills:stopwatch",
   svgstr: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none">
     <g class="jp-icon3" stroke="#616161" stroke-width="2" stroke-linecap="round">
@@ -27,8 +27,6 @@ export class Workbench extends Widget {
   bench: Bench | undefined;
 
   private readonly benches = new WeakMap<NotebookPanel, Bench>();
-  private readonly server: Server;
-  private style: Promise<void> | undefined;
   private madeRoom = false;
   /** The last bench that was held. Work in a terminal or a scratch notebook is on its clock. */
   private timed: Bench | undefined;
@@ -37,6 +35,8 @@ export class Workbench extends Widget {
     private readonly app: JupyterFrontEnd,
     private readonly notebooks: INotebookTracker,
     private readonly labShell: ILabShell | null,
+    private readonly server: Server,
+    private readonly homes: Homes | undefined,
     private readonly checkKeys: () => string,
   ) {
     super();
@@ -46,7 +46,6 @@ export class Workbench extends Widget {
     this.node.ariaLabel = "Workbench";
     this.title.icon = icon;
     this.title.caption = "Workbench";
-    this.server = new Server(app.serviceManager.serverSettings);
   }
 
   start(): void {
@@ -54,6 +53,7 @@ export class Workbench extends Widget {
     this.notebooks.currentChanged.connect(() => void this.follow());
     setInterval(() => this.refresh(), REFRESH_MS);
     window.addEventListener("focus", () => this.refresh());
+    window.addEventListener("resize", () => this.fitAll());
     void this.follow();
   }
 
@@ -64,7 +64,12 @@ export class Workbench extends Widget {
 
   protected override onAfterShow(): void {
     if (this.bench) this.bench.inSight = true;
-    for (let outer = this.parent; outer; outer = outer.parent) outer.fit(); // To our least width.
+    this.fitAll();
+  }
+
+  /** To our least width, which goes by the window's. */
+  private fitAll(): void {
+    for (let outer = this.parent; outer; outer = outer.parent) outer.fit();
   }
 
   protected override onAfterHide(): void {
@@ -87,7 +92,7 @@ export class Workbench extends Widget {
     if (bench === this.bench) return;
     const isNew = bench && !bench.connection.view;
     const opening = bench?.connection.request({ action: "open" });
-    if (isNew) await Promise.all([opening, this.loadStyle()]);
+    if (isNew) await Promise.all([opening, this.server.loadStyle()]);
     const shown = bench?.connection.view ? bench : undefined;
     if (notebook !== this.active || shown === this.bench) return;
     this.hold(shown);
@@ -123,21 +128,13 @@ export class Workbench extends Widget {
       new Bench(notebook, {
         server: this.server,
         open: (path) => void this.app.commands.execute("docmanager:open", { path }),
+        home: this.homes && ((folder) => void this.homes?.open(folder)),
+        runCell: () => this.app.commands.execute("notebook:run-cell"),
         reveal: () => this.reveal(),
         checkKeys: this.checkKeys,
       });
     this.benches.set(notebook, bench);
     return bench;
-  }
-
-  private loadStyle(): Promise<void> {
-    this.style ??= this.server.style().then(
-      (css) => document.head.append(element("style", {}, css)),
-      () => {
-        this.style = undefined; // The panel's own request fails too, and both are tried again.
-      },
-    );
-    return this.style;
   }
 }
 

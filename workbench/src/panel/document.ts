@@ -2,7 +2,7 @@
 
 import type { ICodeCellModel } from "@jupyterlab/cells";
 import type { NotebookPanel } from "@jupyterlab/notebook";
-import type { Edit, Page } from "./messages";
+import type { Edit, Page, Scratch } from "./messages";
 
 export type Document = NotebookPanel["context"];
 type CodeCell = ICodeCellModel["sharedModel"];
@@ -76,6 +76,16 @@ export function watch(document: Document, watcher: Watcher) {
   document.fileChanged.connect(onFile);
   model.contentChanged.connect(compare);
   return watching;
+}
+
+/** Gives the cell's id. One that is there already is used again. */
+export function addScratch({ source, tags, needs }: Scratch, { model }: Document): string {
+  const { cells } = model.sharedModel;
+  const below = cells.findIndex((cell) => cell.getId() === needs.at(-1)) + 1 || cells.length;
+  const cell =
+    cells.find((other) => other.getSource() === source) ??
+    model.sharedModel.insertCell(below, { cell_type: "code", source, metadata: { tags } });
+  return cell.getId();
 }
 
 /** The edit counts the cells of `page`, which may have moved since. */

@@ -36,6 +36,11 @@ export function write(node: HTMLElement, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** A notice may quote a user: nothing in it is markup but a pair of backticks. */
+export function withCode(text: string): (Node | string)[] {
+  return text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? element("code", {}, part) : part));
+}
+
 const written = new WeakMap<HTMLElement, string>();
 
 /** Puts in HTML from the server, and keeps the focus and the folds that were opened by hand. */

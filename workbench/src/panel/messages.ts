@@ -56,6 +56,7 @@ export interface Reply {
    */
   comparison: string | null;
   edit: Edit | null;
+  scratch: Scratch | null;
   /**
    * A new notebook, relative to this one's folder.
    */
@@ -70,6 +71,10 @@ export interface View {
    * Its sections are an exercise's questions, and the active cell chooses among them.
    */
   questions: boolean;
+  /**
+   * The folder whose home page it belongs to, relative to the notebook's.
+   */
+  home: string | null;
 }
 export interface Section {
   name: string;
@@ -88,6 +93,10 @@ export interface Section {
    */
   in_widget: boolean;
   verdict: Shown | null;
+  /**
+   * On a wide page, it is in the second column.
+   */
+  aside: boolean;
 }
 /**
  * The round's last verdict, for the top of a section.
@@ -140,4 +149,16 @@ export interface Rewrite {
   metadata: {
     [k: string]: unknown;
   };
+}
+/**
+ * A new cell for an open notebook.
+ */
+export interface Scratch {
+  source: string;
+  tags: string[];
+  /**
+   * The ids of the cells to run first. It goes below the last of them.
+   */
+  needs: string[];
+  run: boolean;
 }

@@ -4,7 +4,7 @@
 import { Clock } from "./clock";
 import { Confirmation } from "./confirmation";
 import type { Connection, Listener } from "./connection";
-import { element, write } from "./dom";
+import { element, withCode } from "./dom";
 import type { Reply, Request, View } from "./messages";
 import type { Sections } from "./sections";
 
@@ -22,6 +22,9 @@ export class Panel implements Listener {
   /** For each action: when it may be pressed again. */
   private readonly heldUntil = new Map<string, number>();
   private fault = "";
+  private shownNotes = "";
+  /** The sections as they were when a request was refused. Once they change, that may not hold. */
+  private refusedAt: string | undefined;
 
   /** `onReply` does what is the host's own business, such as showing code to compare. */
   constructor(
@@ -42,8 +45,11 @@ export class Panel implements Listener {
   onView(view: View): void {
     this.clock.draw();
     this.sections.show(view.sections);
-    if (this.notes.textContent !== view.notes.join("")) {
-      const note = (text: string) => element("p", { className: "drills-warning" }, text);
+    if (this.refusedAt && this.refusedAt !== JSON.stringify(view.sections)) this.say("");
+    if (this.shownNotes !== view.notes.join("")) {
+      this.shownNotes = view.notes.join("");
+      const note = (text: string) =>
+        element("p", { className: "drills-warning" }, ...withCode(text));
       this.notes.replaceChildren(...view.notes.map(note));
     }
   }
@@ -62,7 +68,10 @@ export class Panel implements Listener {
     const reply = await this.connection.request(request);
     if (!reply) return;
     // A note may already say why the request was refused.
-    if (reply.message && !reply.view?.notes.includes(reply.message)) this.say(reply.message);
+    if (reply.message && !reply.view?.notes.includes(reply.message)) {
+      this.say(reply.message);
+      this.refusedAt = JSON.stringify(reply.view?.sections);
+    }
     this.onReply(reply);
   }
 
@@ -72,7 +81,8 @@ export class Panel implements Listener {
   }
 
   private say(text: string): void {
-    write(this.message, text);
+    this.refusedAt = undefined;
+    this.message.replaceChildren(...withCode(text));
     this.message.hidden = !text;
   }
 

@@ -1,4 +1,5 @@
-// The panel's sections: behind tabs in the workbench, and one below the other in a widget.
+// The panel's sections: behind tabs in the workbench, as cards on the home page, and one below the
+// other in a widget.
 
 import { element, fill, write } from "./dom";
 import type { Section } from "./messages";
@@ -24,6 +25,8 @@ export class Tabs implements Sections {
   private readonly tabs = new Map<string, Tab>();
   private readonly list = element("div", { className: "drills-tabs", role: "tablist" });
   private readonly panes = element("div");
+  /** A pane can be scrolled only while it is shown. */
+  private readonly toScroll = new Set<HTMLElement>();
   readonly nodes = [this.list, this.panes];
 
   constructor(private readonly onSelect: (section: Section, byHand: boolean) => void) {
@@ -57,8 +60,14 @@ export class Tabs implements Sections {
       tab.ariaSelected = String(chosen);
       tab.tabIndex = chosen ? 0 : -1;
       pane.hidden = !chosen;
+      if (chosen && this.toScroll.delete(pane)) pane.scrollTo(0, 0);
     }
     if (this.selected) this.onSelect(this.selected, byHand);
+  }
+
+  scrollToTheTops(): void {
+    for (const { pane } of this.tabs.values()) this.toScroll.add(pane);
+    this.select(this.selected?.name ?? "");
   }
 
   /** Goes to the top of a section, where its verdict is. */
@@ -105,6 +114,39 @@ export class Tabs implements Sections {
     event.preventDefault();
     this.select(this.sections.at(index)?.name ?? "", true);
     this.focus();
+  }
+}
+
+export class Cards implements Sections {
+  private readonly main = element("div");
+  private readonly aside = element("div");
+  private readonly cards = new Map<string, { card: HTMLElement; body: HTMLElement }>();
+  readonly nodes = [element("div", { className: "drills-cards" }, this.main, this.aside)];
+
+  show(sections: Section[]): void {
+    for (const [name, { card }] of this.cards) {
+      card.hidden = !sections.some((section) => section.name === name);
+    }
+    for (const [order, section] of sections.entries()) {
+      const { card, body } = this.cards.get(section.name) ?? this.add(section);
+      card.style.order = String(order);
+      fill(body, section.html);
+    }
+  }
+
+  goTo(name: string): void {
+    const card = this.cards.get(name)?.card;
+    card?.scrollIntoView({ block: "start" });
+    card?.focus();
+  }
+
+  private add({ name, title, aside }: Section) {
+    const body = element("div");
+    const properties = { className: "drills-card", ariaLabel: title, tabIndex: -1 };
+    const card = element("section", properties, element("h2", {}, title), body);
+    (aside ? this.aside : this.main).append(card);
+    this.cards.set(name, { card, body });
+    return { card, body };
   }
 }
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.challenge import views
+from agent_drills.exercises.challenge.other_ways import other_ways
 from agent_drills.exercises.exercise import Exercise, Outcome, Tab
 from agent_drills.exercises.kind import Kind, kinds
 from agent_drills.exercises.question import Question
 from agent_drills.grading.challenge import Challenge
 from agent_drills.practice import events
 from agent_drills.practice.record import Attempt
-from agent_drills.views.blocks import Block, Button, View, buttons
+from agent_drills.views.blocks import Block, Box, Button, View, buttons
 from agent_drills.workspace import again
 from agent_drills.workspace.calls import Call, ChallengeCall
 from agent_drills.workspace.files import FileVersion, Work, Workspace
@@ -79,7 +80,8 @@ class Drill(Exercise):
     def after_verdict(self) -> View:
         if self.state != "passed" or self._is_a_courses:
             return []
-        return [buttons(views.reveal_button(self.sitting.round), views.AGAIN, *self._offers)]
+        ways = Button("Other ways", "ways") if self.challenge.right_paths else None
+        return [buttons(views.reveal_button(self.sitting.round), ways, views.AGAIN, *self._offers)]
 
     def notes(self, work: Work) -> list[str]:
         if not (work.notebook and self._is_outdated(work)):
@@ -103,16 +105,20 @@ class Drill(Exercise):
                 self.open_hint()
             case "show":
                 return self._compare(work, f"Attempt {value}", self.attempt(value).code)
-            case "reveal" | "again" | "restore" if self._is_a_courses:
+            case "reveal" | "ways" | "again" | "restore" if self._is_a_courses:
                 raise DrillsError("A course's notebook does not offer this.")
             case "reveal":
                 reference, debrief = self.challenge.reference, self.challenge.debrief
                 self.sitting.add(events.Revealed())
                 return self._compare(work, "The reference", reference, debrief)
+            case "ways" if self.state == "passed":
+                self.sitting.add(events.Revealed())
+                mine = views.side("Your answer", self._code_in(work))
+                return [Box("sides", [mine, Box("side", other_ways(self.challenge))])]
             case "again" | "restore":
                 attempt = self.attempt(value) if action == "restore" else None
                 return self._replace_answer(work, attempt)
-        return None
+        return super().act(action, value, work)
 
     def open_hint(self) -> tuple[int, tuple[str, ...]]:
         """Gives how many of the present level's hints are now open, and all of them."""

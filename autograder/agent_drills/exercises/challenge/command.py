@@ -8,8 +8,10 @@ from agent_drills.cli.options import challenges_option, workspace_argument
 from agent_drills.cli.workspace import catalog_here, open_workspace, show
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.challenge import Drill
+from agent_drills.exercises.challenge.other_ways import other_ways
 from agent_drills.exercises.challenge.views import history_table
 from agent_drills.practice import events
+from agent_drills.views.blocks.text import as_text
 from agent_drills.workspace import again
 from agent_drills.workspace.calls import ChallengeCall
 from agent_drills.workspace.files import answer_files
@@ -35,8 +37,9 @@ def hint(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) 
 @click.command()
 @_id_argument
 @click.option("--debrief", is_flag=True, help="Print the debrief after it.")
+@click.option("--other-ways", "ways", is_flag=True, help="Print right answers of other designs.")
 @challenges_option
-def solution(challenge_id: str, debrief: bool, own_folders: tuple[Path, ...]) -> None:
+def solution(challenge_id: str, debrief: bool, ways: bool, own_folders: tuple[Path, ...]) -> None:
     """Print a challenge's reference solution.
 
     In a workspace that records progress, the reference then counts as seen.
@@ -45,7 +48,10 @@ def solution(challenge_id: str, debrief: bool, own_folders: tuple[Path, ...]) ->
     challenge = catalog[challenge_id]
     if workspace and workspace.is_handout:
         raise DrillsError("This is a course's handout, which shows no reference.")
-    text = challenge.reference + (f"\n\n{challenge.debrief}" if debrief else "")
+    text = challenge.reference
+    if ways:
+        text = click.unstyle(as_text(other_ways(challenge, folded=False))) + "\n"
+    text += f"\n\n{challenge.debrief}" if debrief else ""
     if workspace and workspace.store.path.exists():
         Drill(workspace, ChallengeCall.of(challenge.id)).sitting.add(events.Revealed())
     click.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 wherever it is sent.

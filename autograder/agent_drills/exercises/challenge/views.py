@@ -99,8 +99,13 @@ def history_table(challenge: Challenge, attempts: Sequence[Attempt], course: boo
 
 
 def comparison(sides: Mapping[str, str], debrief: str = "") -> list[Block]:
-    shown = [Box("side", [Text(name, "heading"), Code(c)]) for name, c in sides.items() if c]
-    return [Box("sides", shown), *([Box("debrief", [Prose(debrief)])] if debrief else [])]
+    shown = [side(name, code) for name, code in sides.items() if code]
+    about = [Box("debrief", [Text("Debrief", "heading"), Prose(debrief)])] if debrief else []
+    return [Box("sides", [*shown, *about])]
+
+
+def side(name: str, code: str) -> Box:
+    return Box("side", [Text(name, "heading"), Code(code)])
 
 
 def _help(attempt: Attempt) -> str:

@@ -113,11 +113,12 @@ class Hunts(Kind):
         words = f"{found} of {count(len(hunts), 'bug')} found" if hunts else "none yet"
         body: list[Block] = [Text(_ABOUT), buttons(Button("New bug hunt", "hunt.set"))]
         if hunts:
-            rows = [_row(hunt, workspace.folder) for hunt in hunts[::-1][:_MOST_LISTED]]
+            rows = [_row(hunt, workspace) for hunt in hunts[::-1][:_MOST_LISTED]]
             body += [Text(words, "heading"), Table(["in", "outcome", "bug"], rows, layout="list")]
         line: Line = [f"Bug hunts: {words}.", Span("", in_terminal=" `drills hunt` sets one.")]
         return Summary(
             line=line if progress.passed or hunts else "",
+            step=Button("Bug hunt", "hunt.set"),
             tab=Tab("hunts", "Bug hunts", body),
             json={"hunts": list(map(_as_json, hunts))},
             done=sum(hunt.mend is not None for hunt in hunts),
@@ -133,9 +134,11 @@ class Hunts(Kind):
 KIND = Hunts()
 
 
-def _row(hunt: PastHunt, folder: Path) -> list[Line]:
+def _row(hunt: PastHunt, workspace: Workspace) -> list[Line]:
     """With a link to its notebook, which may be another exercise's, unless that has been moved."""
-    name = glob.escape(hunt.round.subject)
+    folder, name = workspace.folder, glob.escape(hunt.round.subject)
+    titles = {challenge.id: challenge.title for challenge in workspace.catalog.known}
+    title = titles.get(hunt.bug.challenge, hunt.bug.challenge)
     files = (path.relative_to(folder) for path in folder.glob(f"*s/{name}.ipynb"))
     outcome = Span("○ not mended", tone="not_started")
     if hunt.found and hunt.mend:
@@ -144,7 +147,7 @@ def _row(hunt: PastHunt, folder: Path) -> list[Line]:
     elif hunt.gave_up:
         outcome = Span("gave up, then mended" if hunt.mend else "gave up", tone="error")
     return [
-        Span(hunt.bug.challenge, opens=next((file.as_posix() for file in files), "")),
+        Span(title, opens=next((file.as_posix() for file in files), "")),
         outcome,
         Span(hunt.bug.name if hunt.mend or hunt.gave_up else hunt.bug.symptom, markdown=True),
     ]

@@ -58,7 +58,8 @@ def recall(sitting: Sitting, challenge: Challenge, key: str) -> Bug | None:
 
 
 def ranked_bugs(standings: Sequence[Standing], past: Sequence[PastHunt]) -> list[Bug]:
-    """Those set least often come first, and among them those of the rules missed most."""
+    """Another challenge than last time, then the bugs set least, then the rules missed most."""
+    latest = [hunt.bug.challenge for hunt in past[-1:]]
     times_set = Counter((hunt.bug.challenge, hunt.bug.name) for hunt in past)
     visits = Counter(hunt.bug.challenge for hunt in past)
 
@@ -67,7 +68,10 @@ def ranked_bugs(standings: Sequence[Standing], past: Sequence[PastHunt]) -> list
         due = standing.state == "due"  # A hunt would show the reference just before the review.
         for bug in bugs_of(standing.challenge):
             seen = times_set[bug.challenge, bug.name]
-            yield (seen, -misses[bug.rule], due, visits[bug.challenge]), bug
+            yield (
+                (bug.challenge in latest, seen, -misses[bug.rule], due, visits[bug.challenge]),
+                bug,
+            )
 
     ranked = (entry for standing in standings for entry in ranks(standing))
     return [bug for _, bug in sorted(ranked, key=lambda entry: entry[0])]

@@ -81,12 +81,13 @@ class BugQuestion(Question):
         """The bug, for when it has been mended or given up."""
         if (bug := self.bug) is None:
             return []
-        smallest = count(lines_changed(self.challenge, bug.planted, bug.mended), "line")
-        yours = f" You changed {lines_changed(self.challenge, bug.planted, mend)}." if mend else ""
+        ours = count(lines_changed(self.challenge, bug.planted, bug.mended), "line")
+        yours = mend and count(lines_changed(self.challenge, bug.planted, mend), "line")
+        sizes = f"You changed {yours}. " if yours else ""
         name, rule = Span(bug.name, tone="strong", markdown=True), Span(bug.rule, tone="code")
         return [
             Text(["The bug: ", name, ", which breaks the rule ", rule, "."]),
-            Text(f"It can be mended in {smallest} of code.{yours}"),
+            Text(f"{sizes}The reference differs in {ours}:"),
             Code("\n".join(bug.mend), "diff"),
         ]
 

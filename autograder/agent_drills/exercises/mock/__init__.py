@@ -19,12 +19,14 @@ from agent_drills.exercises.one_off import OneOff, plain_code
 from agent_drills.exercises.question import Question
 from agent_drills.grading.answers import Answer
 from agent_drills.practice.progress import Progress
-from agent_drills.views.blocks import Button, Span, Text, View, buttons
+from agent_drills.views.blocks import Block, Box, Button, Span, Text, View, buttons
 from agent_drills.workspace.calls import Setting
 from agent_drills.workspace.files import Work, Workspace
-from agent_drills.workspace.notebooks import NotebookCell, new_cell
+from agent_drills.workspace.notebooks import NotebookCell, example_cells, new_cell
 from agent_drills.workspace.pages import page
 
+_MOST_LISTED = 10
+_ABOUT = "Your weakest challenges under one clock, with no help. The clock starts when it opens."
 _ENDING = "# Scorecard\n\nWhen you are done, press **End the interview**, in the panel or below."
 _END = Button(
     "End the interview",
@@ -59,6 +61,7 @@ class InterviewSetting(Setting):
 class Interview(OneOff):
     kind = "mock"
     call_type = InterviewSetting
+    starts_on_opening = True  # Its questions can be read from then on.
     counts_time_away = True
     has_question_tabs = True
     title = "Mock interview"
@@ -96,6 +99,7 @@ class Interview(OneOff):
             cells += [
                 new_cell(f"statement-{n}", "markdown", _statement(n, question)),
                 new_cell(f"answer-{n}", "code", question.given.strip(), solution=True),
+                *example_cells(f"example-{n}", question.challenge),
                 new_cell(f"check-{n}", "code", f'{variable}.check("{question.challenge.id}")'),
             ]
         card = new_cell("scorecard", "code", f"{variable}.scorecard()")
@@ -151,11 +155,18 @@ class Mocks(Kind):
         asked = {
             a.round for a in record.attempts() if record.rounds[a.round].subject != a.challenge
         }
+        past = list(Interview.all_in(workspace, _MOST_LISTED))
+        unfinished = (_link(path, mock) for path, mock in past if mock.state == "open")
+        offers = [
+            Button("Mock interview, 45 minutes", "mock.set", 45),
+            Button("90 minutes", "mock.set", 90, name="Mock interview, 90 minutes"),
+        ]
+        body = [Text(_ABOUT), buttons(*offers), *(_entry(path, mock) for path, mock in past)]
         return Summary(
-            buttons=[
-                Button("Mock interview, 45 minutes", "mock.set", 45),
-                Button("90 minutes", "mock.set", 90, name="Mock interview, 90 minutes"),
-            ],
+            due=next(unfinished, ""),
+            step=Button("Mock interview", "mock.set", 45),
+            buttons=offers,
+            tab=Tab("mocks", "Mock interviews", body),
             done=len(asked),
         )
 
@@ -166,6 +177,26 @@ class Mocks(Kind):
 
 
 KIND = Mocks()
+
+
+def _link(path: Path, mock: Interview) -> Span:
+    verb = "Resume" if mock.sitting.seconds else "Begin"
+    return Span(f"{verb} the mock interview of {_day_of(mock)}", opens=path.as_posix())
+
+
+def _entry(path: Path, mock: Interview) -> Block:
+    round_ = mock.sitting.round
+    passed = sum(bool(passes_of(question, round_)) for question in mock.questions)
+    tally = f" {passed} of {len(mock.questions)} passed"
+    if mock.state == "open":
+        return Text([_link(path, mock), Span(f"{tally} so far", tone="quiet")])
+    card = [*mock.outcome(), Text(Span("Open it", opens=path.as_posix()))]
+    return Box("level", card, [_day_of(mock), Span(tally, tone="quiet")], key=mock.name)
+
+
+def _day_of(mock: Interview) -> str:
+    """Its name has the day on which it was set."""
+    return mock.name.removeprefix("mock_").partition("_")[0]
 
 
 def _statement(number: int, question: Question) -> str:

@@ -5,27 +5,29 @@ from pathlib import Path
 import click
 
 from agent_drills.basics.text import count
-from agent_drills.cli.editor import open_folder, say_where
+from agent_drills.cli.editor import format_option, in_plain_files, open_folder, say_where
 from agent_drills.cli.options import challenges_option, workspace_argument
 from agent_drills.cli.workspace import open_workspace
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.mock import Interview, set_mock
-from agent_drills.workspace.files import has_only_plain_files
 
 
 @click.command()
 @workspace_argument
 @click.option("--minutes", type=click.IntRange(1, 600), default=45, show_default=True)
 @click.option("--end", is_flag=True, help="End the mock in DIR, or the latest, and score it.")
+@format_option
 @challenges_option
-def mock(folder: Path | None, minutes: int, end: bool, own_folders: tuple[Path, ...]) -> None:
+def mock(
+    folder: Path | None, minutes: int, end: bool, suffix: str | None, own_folders: tuple[Path, ...]
+) -> None:
     """Write a mock interview: weak challenges first, one clock, no help.
 
-    In a workspace of plain files it is plain files too, and --end gives its scorecard.
+    If you answer in plain files it is plain files too, and --end gives its scorecard.
     """
     if not end:
         workspace = open_workspace(folder, own_folders)
-        path, size = set_mock(workspace, minutes, has_only_plain_files(workspace.folder))
+        path, size = set_mock(workspace, minutes, in_plain_files(workspace, suffix))
         click.echo(f"{count(size, 'challenge')} in {minutes} minutes.")
         say_where(path)
         return

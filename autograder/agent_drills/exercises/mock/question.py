@@ -30,9 +30,10 @@ def _follow_up(check: Check) -> list[Block]:
     if (rule := next((rule for rule in stretch if not rule.met), None)) is None:
         return [Text("The interviewer has no more questions on this one.")]
     asked = any(a.status == "passed" and a.missed_stretch[:1] == (rule.id,) for a in check.earlier)
+    debugs = check.result.challenge if check.cell_ids else None
     number = f"follow-up {stretch.index(rule) + 1} of {len(stretch)}"
     return [
         Text(f"The interviewer asks: {number}", "heading"),
         Text(["Good. Can you also make this hold? ", Span(rule.text, markdown=True)]),
-        *(FailedCheck(failure) for failure in rule.failures[:1] if asked),
+        *(FailedCheck(failure, debugs) for failure in rule.failures[:1] if asked),
     ]

@@ -5,7 +5,7 @@ from datetime import date
 
 from agent_drills.exercises.exercise import Outcome, Tab
 from agent_drills.exercises.kind import Kind, Summary
-from agent_drills.exercises.quiz.deck import RATING_WORDS, Deck, rate
+from agent_drills.exercises.quiz.deck import RATING_WORDS, Card, Deck, rate, undo
 from agent_drills.practice.progress import Progress
 from agent_drills.views.blocks import Banner, Box, Button, Prose, Span, Text, View, buttons
 from agent_drills.workspace.files import Workspace
@@ -23,15 +23,20 @@ class Quiz(Kind):
         advice = Span("", in_terminal=" `drills quiz` asks them." if deck.due else "")
         return Summary(
             line=[f"Quiz: {deck.words}.", advice] if progress.passed else "",
-            tab=Tab("quiz", "Quiz", _view(deck)),
+            due=Span(f"Quiz: {deck.words}", opens="#quiz") if deck.due else "",
+            step=Span("Quiz", opens="#quiz", in_terminal=""),
+            tab=Tab("quiz", "Quiz", [*_view(deck), *_undo_line(deck.just_rated)]),
             json={"quiz": {"questions": len(deck.cards), "due": len(deck.due)}},
             done=len({date.fromtimestamp(at) for card in deck.cards for at, _ in card.ratings}),
         )
 
     def act(self, workspace: Workspace, action: str, value: str) -> Outcome:
         progress = workspace.progress()
-        # Only if it is still due, so that a second press rates nothing.
-        for card in Deck.of(workspace.store.record, progress, time.time()).due:
+        deck = Deck.of(workspace.store.record, progress, time.time())
+        # Each only while it is on offer, so that a second press does nothing.
+        if (last := deck.just_rated) and (action, value) == ("undo", _rating_id(last)):
+            undo(workspace.store, last)
+        for card in deck.due:
             for rating in RATING_WORDS:
                 if (action, value) == (rating, str(card.question.number)):
                     rate(workspace.store, card, rating)
@@ -41,6 +46,17 @@ class Quiz(Kind):
 KIND = Quiz()
 
 
+def _rating_id(card: Card) -> str:
+    return f"{card.question.number} {len(card.ratings)}"
+
+
+def _undo_line(card: Card | None) -> View:
+    if card is None:
+        return []
+    said = Span(f"You rated the last one “{RATING_WORDS[card.ratings[-1][1]]}”.", tone="quiet")
+    return [buttons(said, Button("Undo", "quiz.undo", _rating_id(card)))]
+
+
 def _view(deck: Deck) -> View:
     if not deck.cards:
         return [Text(_EMPTY, "quiet")]
@@ -48,11 +64,12 @@ def _view(deck: Deck) -> View:
         done = Banner("passed", "Done for now", f"{deck.words.capitalize()}.")
         return [done, Text(Span(_EARLY, markdown=True), "quiet")]
     question = deck.due[0].question
-    ratings = (Button(words, f"quiz.{r}", question.number) for r, words in RATING_WORDS.items())
+    offers = deck.due[0].offers(deck.now).items()
+    ratings = (Button(words, f"quiz.{rating}", question.number) for rating, words in offers)
     answer: View = [
         Prose(question.answer),
         buttons(*ratings),
-        Text("The better you knew it, the later it comes back.", "quiet"),
+        Text("It comes back after the time on the button.", "quiet"),
     ]
     card: View = [
         Text(Span(question.text, tone="strong", markdown=True)),

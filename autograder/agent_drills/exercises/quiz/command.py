@@ -3,6 +3,7 @@
 import shutil
 import time
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -10,9 +11,8 @@ from agent_drills.basics.text import count, printable
 from agent_drills.cli.options import challenges_option, workspace_argument
 from agent_drills.cli.workspace import id_and_folder, open_workspace
 from agent_drills.errors import DrillsError
-from agent_drills.exercises.quiz.deck import RATING_WORDS, Deck, Rating, SpokenQuestion, rate
+from agent_drills.exercises.quiz.deck import Card, Deck, Rating, rate, undo
 from agent_drills.practice.progress import Progress
-from agent_drills.practice.review import wait_words
 
 
 @click.command()
@@ -55,29 +55,40 @@ def quiz(
     deck = Deck.of(store.record, progress, time.time())
     cards = (deck.in_order if early else deck.due)[:most]
     rated = 0
-    for card in cards:
+    while rated < len(cards):
+        card = cards[rated]
         heading = f"Question {rated + 1} of {len(cards)}: {card.question.challenge.title}"
-        if not (rating := _ask(heading, card.question)):
-            break
-        due = rate(store, card, rating).due or 0
-        click.secho(f"It comes back {wait_words(due - time.time())}.\n", dim=True)
-        rated += 1
+        match _ask(heading, card, can_undo=rated > 0):
+            case None:
+                break
+            case "undo":
+                rated -= 1
+                undo(store, cards[rated])
+            case rating:
+                rate(store, card, rating)
+                rated += 1
+        click.echo()
     deck = Deck.of(store.record, progress, time.time())
     done = f"{count(rated, 'answer')} rated. " if cards else ""
     advice = " --all asks them now." if deck.cards and not cards else ""
     click.echo(f"{done}{deck.words.capitalize()}.{advice}")
 
 
-def _ask(heading: str, question: SpokenQuestion) -> Rating | None:
+def _ask(heading: str, card: Card, can_undo: bool) -> Rating | Literal["undo"] | None:
     """None if the learner stops."""
-    keys = {str(number): rating for number, rating in enumerate(RATING_WORDS, start=1)}
-    menu = ", ".join(f"{key} {RATING_WORDS[rating].lower()}" for key, rating in keys.items())
+    question, offers = card.question, card.offers(time.time())
+    keys = {str(number): rating for number, rating in enumerate(offers, start=1)}
+    menu = ", ".join(f"{key} {offers[rating].lower()}" for key, rating in keys.items())
     click.secho(printable(heading), dim=True)
     click.secho(_wrapped(question.text), bold=True)
     try:
-        prompt = "Answer aloud. Then Enter shows the answer, or q stops"
-        if click.prompt(prompt, default="", show_default=False).strip().lower() == "q":
+        back = ", u undoes your last rating" if can_undo else ""
+        prompt = f"Answer aloud. Then Enter shows the answer{back}, or q stops"
+        typed = click.prompt(prompt, default="", show_default=False).strip().lower()
+        if typed == "q":
             return None
+        if typed == "u" and can_undo:
+            return "undo"
         click.echo(f"\n{_wrapped(question.answer)}\n")
         choices = click.Choice([*keys, "q"], case_sensitive=False)
         return keys.get(click.prompt(f"{menu}, or q to stop", type=choices, show_choices=False))

@@ -20,6 +20,8 @@ from agent_drills.practice.store import Store
 Rating = Literal["missed", "partly", "knew"]
 RATING_WORDS: dict[Rating, str] = {"missed": "Missed it", "partly": "Partly", "knew": "Knew it"}
 
+_UNDONE = "undone"
+_UNDO_SECONDS = 600
 _SECTION = re.compile(r"(?ims)^## +What an interviewer asks next\b.*?$(.*?)(?=^## |\Z)")
 _QUESTION = re.compile(r"(?ms)(?:^[-*] +|(?<=\n\n))\*\*(.+?)\*\*")
 
@@ -81,6 +83,12 @@ class Card:
             due = at + INTERVALS[step]
         return due
 
+    def offers(self, now: float) -> dict[Rating, str]:
+        """Each rating's words, with the wait that it would bring."""
+        dues = {r: Card(self.question, (*self.ratings, (now, r))).due or now for r in RATING_WORDS}
+        waits = {r: wait_words(due - now).removeprefix("in ") for r, due in dues.items()}
+        return {rating: f"{RATING_WORDS[rating]} ({wait})" for rating, wait in waits.items()}
+
 
 @dataclass(frozen=True)
 class Deck:
@@ -91,9 +99,10 @@ class Deck:
 
     @classmethod
     def of(cls, record: Record, progress: Progress, now: float) -> "Deck":
-        ratings = defaultdict(list)
+        ratings: dict[tuple[str, str], list[tuple[float, Rating]]] = defaultdict(list)
         for _, _, at, fields in record.noted("quiz"):
-            ratings[fields["challenge"], fields["question"]].append((at, fields["rating"]))
+            own = ratings[fields["challenge"], fields["question"]]
+            own[:] = own[:-1] if fields["rating"] == _UNDONE else [*own, (at, fields["rating"])]
         each = [questions_of(s.challenge) for s in progress.standings if s.passes]
         in_turn = filter(None, chain.from_iterable(zip_longest(*each)))
         return cls(tuple(Card(q, tuple(ratings[q.challenge.id, q.text])) for q in in_turn), now)
@@ -108,6 +117,14 @@ class Deck:
         return [card for card in self.in_order if (card.due or self.now) <= self.now]
 
     @property
+    def just_rated(self) -> Card | None:
+        """The card whose rating can still be undone."""
+        lately = (
+            c for c in self.cards if c.ratings and self.now - c.ratings[-1][0] < _UNDO_SECONDS
+        )
+        return max(lately, key=lambda card: card.ratings[-1][0], default=None)
+
+    @property
     def words(self) -> str:
         if self.due:
             return f"{count(len(self.due), 'question')} due"
@@ -116,9 +133,16 @@ class Deck:
         return "no questions yet"
 
 
-def rate(store: Store, card: Card, rating: Rating) -> Card:
-    """Record the learner's rating of their own answer, and give the card as it now is."""
+def rate(store: Store, card: Card, rating: Rating) -> None:
+    _note(store, card, rating)
+
+
+def undo(store: Store, card: Card) -> None:
+    """Takes back its last rating."""
+    _note(store, card, _UNDONE)
+
+
+def _note(store: Store, card: Card, rating: str) -> None:
     # By its text, so that a question that is reworded counts as new.
     question = {"challenge": card.question.challenge.id, "question": card.question.text}
     store.add("", "", events.Noted("quiz", question | {"rating": rating}))
-    return Card(card.question, (*card.ratings, (store.record.noted("quiz")[-1].at, rating)))

@@ -17,7 +17,7 @@ class Span:
     """"strong", "quiet" or "code", or a status or state, which gives its colour."""
     markdown: bool = False
     opens: str = ""
-    """A file in the workspace, which makes it a link."""
+    """A file in the workspace, or "#" and a section's name, which makes it a link."""
     in_terminal: str | None = None
     """What a terminal says in its place, such as a command."""
 
@@ -36,6 +36,8 @@ class Button:
     name: str = ""
     """For a screen reader, if the label is not enough."""
     enabled: bool = True
+    chosen: bool | None = None
+    """For one of several choices."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ Line = Piece | Sequence[Piece]
 @dataclass(frozen=True)
 class Text:
     line: Line
-    style: Literal["", "quiet", "heading", "subject", "note", "buttons", "day", "until-checked"] = (
-        ""
-    )
+    style: Literal[
+        "", "quiet", "heading", "subject", "note", "buttons", "day", "today", "until-checked"
+    ] = ""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Rules:
-    """A result, rule by rule. With `cell_ids`, by place, a line of the answer is a link to it."""
+    """A result, rule by rule. With `cell_ids`, by place, it has links and Debug buttons."""
 
     result: Result
     cell_ids: Mapping[str, str] = field(default_factory=dict)
@@ -102,6 +104,8 @@ class Rules:
 @dataclass(frozen=True)
 class FailedCheck:
     check: CheckResult
+    debugs: str | None = None
+    """The challenge's id, where a button can add a cell to debug it."""
 
 
 @dataclass(frozen=True)

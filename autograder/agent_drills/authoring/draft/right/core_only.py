@@ -1,4 +1,7 @@
-"""Model-written answer: one expression, which meets the core rules only."""
+"""Model-written answer: one expression, which meets the core rules only.
+
+The shortest, but it trusts its limit.
+"""
 
 
 def my_challenge(text: str, limit: int) -> str:

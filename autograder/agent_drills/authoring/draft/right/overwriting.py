@@ -1,4 +1,7 @@
-"""Model-written answer: cuts first, and writes the dots over the end if anything was lost."""
+"""Model-written answer: cuts first, and writes the dots over the end if anything was lost.
+
+It needs no length in advance, but builds the result twice.
+"""
 
 
 def my_challenge(text: str, limit: int) -> str:

@@ -1,4 +1,7 @@
-"""Model-written answer: reads a character at a time, and stops at the first one too many."""
+"""Model-written answer: reads a character at a time, and stops at the first one too many.
+
+It would suit a stream of any length, and is slower than a slice.
+"""
 
 
 def my_challenge(text: str, limit: int) -> str:

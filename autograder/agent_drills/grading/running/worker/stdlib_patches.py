@@ -3,6 +3,8 @@
 import collections
 import dataclasses
 import multiprocessing.context
+import pdb
+import sys
 import threading
 from functools import lru_cache, partial
 from types import CodeType
@@ -10,6 +12,8 @@ from typing import Any
 
 
 def adapt_standard_library() -> None:
+    # Nobody is there to debug, and a breakpoint that was left in must cost no rule.
+    sys.breakpointhook = vars(pdb)["set_trace"] = lambda *args, **kwargs: None
     # `@dataclass` and `NamedTuple` compile methods from text, which costs more than most checks
     # do, and the answer is loaded anew for each check.
     vars(dataclasses)["exec"] = partial(_run_compiled_once, "exec")

@@ -108,7 +108,7 @@ class Suites:
             return f"{type(cause).__name__}: {cause}{''.join(lines[-1:])}"
 
 
-def with_suites(use: Callable[[Suites], None]) -> None:
+def with_suites(use: Callable[[Suites], None], *more_options: str) -> None:
     """Call `use` inside a pytest session that no setting or plugin of the user's can reach."""
 
     failures: list[Exception] = []
@@ -124,7 +124,7 @@ def with_suites(use: Callable[[Suites], None]) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     options = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "--import-mode=importlib", "-sq"]
     options += ["-o", "python_files=*checks.py", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
-    status = pytest.main(options, plugins=[pytest_plugin, Plugin()])
+    status = pytest.main([*options, *more_options], plugins=[pytest_plugin, Plugin()])
     if failures or status != pytest.ExitCode.NO_TESTS_COLLECTED:
         raise failures[0] if failures else RuntimeError(f"pytest ended with status {int(status)}")
 
