@@ -16,8 +16,9 @@ def test_from_the_start_page_to_a_mended_bug(learner):
     button(lab.tab("Bug hunts"), "New bug hunt").click()
     expect(lab.bench.get_by_role("alert")).to_contain_text("Pass one first")
     has_passed(learner.store, "tool-dispatcher")
+    expect(lab.bench.get_by_role("alert")).to_be_hidden()  # The refusal is no longer true.
     route = lab.tab("Route")
-    expect(route).to_contain_text("1 of 5 done")
+    expect(route).to_contain_text("1 of 34 done")
 
     button(lab.tab("Bug hunts"), "New bug hunt").click()
     expect(lab.bench.get_by_role("tabpanel")).to_contain_text("A user reports")
@@ -42,7 +43,7 @@ def test_giving_up_is_an_outcome_and_stops_the_clock(learner):
     assert learner.drills("hunt", "tool-calls", learner.folder).returncode == 0
     lab = learner.open(next((learner.folder / "hunts").glob("*.ipynb")))
     lab.confirm("The bug", "Give up, and show the bug", "Show it")
-    expect(lab.bench).to_contain_text("It can be mended in")
+    expect(lab.bench).to_contain_text("The reference differs in")
     assert lab.bench.locator(".drills-phase").inner_text() == "Gave up"
     stopped = seconds_on(lab.bench)
     lab.write("# I go on reading.")
@@ -58,7 +59,7 @@ def test_giving_up_without_the_workbench(learner, catalog):
     timer = lab.run_cells("timer")
     button(timer, "Give up, and show the bug").click()
     button(timer, "Show it").click()
-    expect(timer).to_contain_text("It can be mended in")
+    expect(timer).to_contain_text("The reference differs in")
     lab.write(catalog["tool-calls"].reference)
     expect(lab.run_cells("answer", "check")).to_contain_text("You changed")
     [hunt] = past_hunts(learner.record)
@@ -76,5 +77,7 @@ def test_the_quiz_by_keyboard(learner, page):
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(quiz).to_contain_text("The user's name has slid out")
-    expect(button(quiz, "Knew it")).to_be_hidden()
+    expect(button(quiz, "Knew it (3 days)")).to_be_hidden()
     assert [note.fields["rating"] for note in learner.record.noted("quiz")] == ["knew"]
+    button(quiz, "Undo").click()
+    expect(quiz).to_contain_text("four characters to a token")

@@ -63,7 +63,7 @@ def begin_with_a_hunt_last(learner, catalog):
     lab = learner.open("00_start_here.ipynb")
     button(lab.bench, "Mock interview, 45 minutes").click()
     expect(lab.bench.get_by_role("tabpanel", name="Question 1")).to_contain_text("Tool dispatcher")
-    button(lab.bench, "Start").click()
+    expect(button(lab.bench, "Pause")).to_be_visible()  # No question is read off the clock.
     return lab
 
 
@@ -130,7 +130,7 @@ def test_a_restored_answer_from_a_mock_is_no_review(learner, catalog):
 def test_without_the_workbench(learner, catalog):
     path = write_mock(learner.folder, [catalog["tool-dispatcher"], catalog["tool-calls"]], 30)
     lab = learner.open(path, workbench=False)
-    button(lab.run_cells("timer"), "Start").click()
+    expect(button(lab.run_cells("timer"), "Pause")).to_be_visible()
     lab.write(RIGHT, "answer-1")
     expect(lab.run_cells("answer-1", "check-1")).to_contain_text("follow-up 1")
     learner.lab.time.passes(55)

@@ -4,6 +4,9 @@ from importlib.resources import files
 from typing import Any
 
 import anywidget
+from IPython.display import display
+
+from agent_drills.panel.html import style
 
 
 def script(name: str) -> str:
@@ -21,6 +24,12 @@ class AnsweringWidget(anywidget.AnyWidget):
     def answer(self, request: dict[str, Any]) -> object:
         """Gives the reply, as plain data. If this raises, the script gets null."""
         raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        """Its own style goes with its kernel, so what is said then is in an output before it."""
+        marker = f'<style>{style("gone")}</style><div class="drills-widget-below"></div>'
+        display({"text/html": marker, "text/plain": ""}, raw=True)
+        display((self._repr_mimebundle_() or ({}, {}))[0], raw=True)
 
     def _on_message(self, widget: object, message: dict[str, Any], buffers: object) -> None:
         # So that the script can tell slow work from a kernel that is busy with a cell, or gone.

@@ -10,5 +10,8 @@ from agent_drills.views import html as views
 
 @cache
 def stylesheet() -> Markup:
-    ours = (files(__package__) / "templates" / "panel.css").read_text(encoding="utf-8")
-    return views.stylesheet() + Markup(ours)
+    return views.stylesheet() + style("panel") + style("gone")
+
+
+def style(name: str) -> Markup:
+    return Markup((files(__package__) / "templates" / f"{name}.css").read_text(encoding="utf-8"))

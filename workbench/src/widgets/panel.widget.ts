@@ -46,8 +46,16 @@ function connect(model: Model<State>, ended: Promise<void>): Connection {
 function render(el: HTMLElement, connection: Connection, ended: Promise<void>): () => void {
   const comparison = element("div");
   const close = button("Close", () => comparison.replaceChildren());
+  // An edit may clear the output that holds `el`, so its notebook is looked for before.
+  let notebook: Element | null = null;
+  el.addEventListener("click", () => {
+    notebook = el.closest(".jp-WindowedPanel-outer");
+  });
   const panel = new Panel(connection, new Stack(), (reply) => {
-    if (reply.edit) comparison.replaceChildren();
+    if (reply.edit) {
+      comparison.replaceChildren();
+      showCell(notebook, reply.edit.rewritten[0]?.index ?? reply.edit.add_at);
+    }
     if (!reply.comparison) return;
     comparison.innerHTML = reply.comparison;
     comparison.prepend(element("div", { className: "drills-buttons" }, close));
@@ -60,6 +68,13 @@ function render(el: HTMLElement, connection: Connection, ended: Promise<void>): 
     el.replaceChildren(element("div", { className: "drills" }, note));
   });
   return () => panel.dispose();
+}
+
+/** When cells shrink, JupyterLab stays where it was, which may now be below the last of them. */
+function showCell(notebook: Element | null, index: number): void {
+  const cell = notebook?.querySelector<HTMLElement>(`[data-windowed-list-index="${index}"]`);
+  if (cell?.offsetHeight) cell.scrollIntoView({ block: "start" });
+  else notebook?.scrollTo(0, 0);
 }
 
 export default () => {
