@@ -10,7 +10,7 @@ pytestmark = pytest.mark.xdist_group("home")
 
 STOPS = LOSES_ZERO.replace(
     "def dispatch(self, tool_name, args_json):",
-    "def dispatch(self, tool_name, args_json):\n        print('asked for', tool_name); breakpoint()",
+    "def dispatch(self, tool_name, args_json):\n        print(6 * 7); breakpoint()",
 )
 
 
@@ -22,11 +22,12 @@ def test_debug_this_runs_the_check_in_the_kernel_and_stops_at_a_breakpoint(learn
     expect(verdict).to_contain_text("5 of 6 core rules")
     button(verdict, "Debug this").first.click()
     cell = lab.cell("drills.replay")
-    expect(cell).to_contain_text("asked for")
-    cell.locator(".jp-Stdin-input").fill("p 'it is ' + tool_name")
+    expect(cell.locator(".jp-OutputArea")).to_contain_text("42")
+    prompt = cell.locator(".jp-OutputArea-stdin-item:not(.jp-OutputArea-stdin-hiding) input")
+    prompt.fill("p 'it' + ' is ' + tool_name")
     page.keyboard.press("Enter")
-    expect(cell).to_contain_text("'it is t")
-    cell.locator(".jp-Stdin-input").fill("import sys; sys.breakpointhook = print;; c")
+    expect(cell).to_contain_text("'it is ")
+    prompt.fill("import sys; sys.breakpointhook = print;; c")
     page.keyboard.press("Enter")
     expect(cell).to_contain_text("CheckFailed")
 

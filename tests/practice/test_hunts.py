@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -66,7 +67,14 @@ def test_it_begins_with_the_rule_missed_most_and_repeats_no_bug_early(workspace,
     every = {*bugs_of(catalog["chunker"]), *bugs_of(catalog["tool-calls"])}
     chosen = [set_hunt(workspace)[1] for _ in range(len(every) + 1)]
     assert (chosen[0].challenge, chosen[0].rule) == ("chunker", rule)
-    assert set(chosen[:-1]) == every and chosen[-1] == chosen[0]
+    assert set(chosen[:-1]) == every
+
+
+def test_no_three_hunts_in_a_row_are_in_one_challenge(workspace, store, catalog):
+    has_passed(store, "tool-calls")
+    has_passed(store, "chunker", after_missing=[bug.rule for bug in bugs_of(catalog["chunker"])])
+    chosen = [set_hunt(workspace)[1].challenge for _ in range(12)]
+    assert max(len(list(run)) for _, run in groupby(chosen)) < 3
 
 
 def test_the_rules_of_a_level_that_has_just_opened_were_not_missed(workspace, store, catalog):
@@ -108,7 +116,9 @@ def test_an_old_hunt_still_shows_its_bug_and_is_no_pass(workspace, old_hunt):
     assert OLD_BUG.name not in text(failed.view)
     assert not failed.result.first_unmet.failures[0].failure.hint
     mended = text(check(old_hunt, RIGHT).view)
-    assert OLD_BUG.name in mended and "in 1 line of code. You changed 1." in mended
+    assert (
+        OLD_BUG.name in mended and "You changed 1 line. The reference differs in 1 line" in mended
+    )
     assert text(Hunt(workspace, old_hunt.call).outcome()) in mended
 
     overview = Overview(workspace)

@@ -6,6 +6,7 @@ import pytest
 from click import unstyle
 
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.home import Home
 from agent_drills.exercises.mock.choosing import plan_mock, weakest_that_fit
 from agent_drills.exercises.overview import Overview
 from agent_drills.practice import events
@@ -76,7 +77,7 @@ def test_rules_that_keep_being_missed(catalog, tmp_path):
     workspace = workspace_at(tmp_path)
     for attempt in attempts:
         add_attempt(workspace.store, attempt)
-    status = unstyle(as_text(Overview(workspace).status()))
+    status = unstyle(as_text(Home(Overview(workspace)).status()))
     assert "tool-dispatcher: result, missed 2 times" in status
     assert Progress.of(catalog, [*attempts, passed(2)], 2 * DAY).weak_rules == []
 

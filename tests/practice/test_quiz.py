@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from agent_drills.exercises.overview import Overview
-from agent_drills.exercises.quiz.deck import Card, Deck, questions_of, rate
+from agent_drills.exercises.overview import Overview, follow_route
+from agent_drills.exercises.quiz.deck import Card, Deck, questions_of, rate, undo
 from agent_drills.grading.challenge import Catalog
 from agent_drills.practice.review import DAY
 from agent_drills.practice.routes import routes
@@ -73,18 +73,31 @@ def test_passed_challenges_take_turns_and_reviews_come_before_new_questions(cata
     has_passed(store, "chunker")
     known, missed, *new = due(0)
     assert [card.question.challenge.id for card in new[:2]] == ["tool-calls", "chunker"]
-    known, missed = rate(store, known, "knew"), rate(store, missed, "missed")
-    assert (due(0), due(1), due(4)) == (new, [missed, *new], [missed, known, *new])
+    rate(store, known, "knew")
+    rate(store, missed, "missed")
+    asked = [[card.question for card in cards] for cards in (due(0), due(1), due(4))]
+    known, missed, *new = (card.question for card in (known, missed, *new))
+    assert asked == [new, [missed, *new], [missed, known, *new]]
+    undo(store, due(4)[1])
+    assert due(0)[0].question == known and not due(0)[0].ratings
 
 
 def test_the_routes_fit_their_names(catalog):
-    evening, week, three_weeks = routes(catalog)
-    assert [len(route.days) for route in (evening, week, three_weeks)] == [1, 7, 21]
+    evening, week, two_weeks, three_weeks = routes(catalog)
+    assert [len(route.days) for route in routes(catalog)] == [1, 7, 14, 21]
     asked = [step.challenge for step in three_weeks.steps if step.challenge]
     assert sorted(c.id for c in asked) == sorted(c.id for c in catalog)
     assert {s.challenge.track for s in week.steps if s.challenge} == {c.track for c in catalog}
-    days = (*evening.days, *week.days, *three_weeks.days)
+    days = (*evening.days, *week.days, *two_weeks.days, *three_weeks.days)
     assert max(sum(step.minutes for step in day) for day in days) <= 90
+
+
+def test_the_next_new_challenge_is_the_routes(catalog, tmp_path):
+    workspace = Workspace(tmp_path, catalog)
+    has_passed(workspace.store, "tool-dispatcher")
+    assert Overview(workspace).progress.advice.challenge.id == "tool-calls"
+    follow_route(workspace, "evening")
+    assert Overview(workspace).progress.advice.challenge.id == "agent-loop"
 
 
 def test_a_route_ticks_what_is_done_and_skips_what_is_not_offered(catalog, tmp_path):
@@ -94,6 +107,6 @@ def test_a_route_ticks_what_is_done_and_skips_what_is_not_offered(catalog, tmp_p
     for card in Deck.of(store.read(), workspace.progress(), time.time()).due[:1]:
         rate(store, card, "knew")
     offered = Catalog(tuple(c for c in catalog if c.id != "tool-dispatcher"))
-    evening, week, _ = Overview(Workspace(tmp_path, offered)).routes
+    evening, week, *_ = Overview(Workspace(tmp_path, offered)).routes
     assert [step.done for step in evening.steps] == [True, False, False, True]
     assert week.done == 2

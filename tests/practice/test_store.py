@@ -162,6 +162,7 @@ def test_status_says_what_the_second_release_said(tmp_path, old, monkeypatch):
     status = Overview(workspace_at(tmp_path)).as_json()
     status["challenges"] = [one for one in status["challenges"] if one["attempts"]]
     assert [hunt.pop("gave_up") for hunt in status["hunts"]] == [False, True, False]
+    assert status.pop("route")["id"] == "two-weeks"
     assert status == json.loads((STORED / "status.json").read_text(encoding="utf-8"))
 
 

@@ -1,11 +1,13 @@
 """What a learner reads in the bundled challenges: debriefs, bug hunts and failures."""
 
+import ast
 import re
 
 import pytest
 
 from agent_drills.authoring.samples import wrong_answer
 from agent_drills.grading.challenge import load_catalog
+from agent_drills.grading.example import example_cell
 from agent_drills.grading.mistakes import read_mistakes
 
 # A question in bold, and then its answer, which may go on in indented lines.
@@ -14,6 +16,17 @@ QUESTION = r"- \*\*[^*]+\*\*\s+\S.*\n(?:  \S.*\n)*"
 pytestmark = pytest.mark.parametrize(
     "challenge", list(load_catalog()), ids=lambda challenge: challenge.id
 )
+
+
+def test_the_starter_and_the_example_fit_beside_the_panel(challenge):
+    lines = f"{challenge.starter}\n{example_cell(challenge)}".splitlines()
+    assert example_cell(challenge) and [line for line in lines if len(line) > 80] == []
+
+
+def test_each_other_way_says_what_it_trades(challenge):
+    for path in challenge.right_paths:
+        design, trade = ast.get_docstring(ast.parse(path.read_bytes())).split("\n\n")
+        assert design.startswith("Model-written") and trade.endswith(".")
 
 
 def hunts_of(challenge):
@@ -50,4 +63,4 @@ def test_the_failures_of_a_hunt_are_short_and_name_no_internals(challenge, grade
         assert result.status == "failed", hunt.name
         for check in (check for rule in result.rules for check in rule.failures):
             assert not re.search("agent_drills_challenges|<locals>", check.message)
-            assert len(check.message) < 1500, check.message
+            assert len(check.message.partition("\nTrace:")[0]) < 1500, check.message

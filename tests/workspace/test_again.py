@@ -53,7 +53,7 @@ def test_an_answer_in_many_cells_is_kept_whole_and_other_cells_stay(path, challe
     assert all(code in kept.code for code in (RIGHT, *added[:2]))
     after = nbformat.read(path, as_version=4)
     nbformat.validate(after)
-    starter, check, *rest = (cell.source for cell in after.cells[3:])
+    starter, _, check, *rest = (cell.source for cell in after.cells[3:])
     assert starter == challenge.starter.strip() and "drills.check" in check and rest == added[2:]
 
 

@@ -74,11 +74,11 @@ def test_its_check_cell_shows_the_bug_even_after_a_rename(tmp_path, catalog, mon
 
 
 def test_the_quiz_keeps_each_rating_and_stops_when_asked(plain, drills):
-    first = drills("quiz", plain, input="\nnonsense\n3\n\n1\nq\n")
+    first = drills("quiz", plain, input="\n2\nu\n\nnonsense\n3\n\n1\nq\n")
     assert first.returncode == 0 and "2 answers rated" in first.stdout
-    assert "comes back in 3 days" in first.stdout and "comes back in 12 hours" in first.stdout
+    assert "1 missed it (12 hours), 2 partly (1 day), 3 knew it (3 days)" in first.stdout
     rated = [note.fields for note in record_of(plain).noted("quiz")]
-    assert [fields["rating"] for fields in rated] == ["knew", "missed"]
+    assert [fields["rating"] for fields in rated] == ["partly", "undone", "knew", "missed"]
 
     cut_short = drills("quiz", "2", plain, input="\n")
     assert cut_short.returncode == 0 and "0 answers rated" in cut_short.stdout

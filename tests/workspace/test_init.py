@@ -114,7 +114,7 @@ def test_a_notebook_that_lost_its_ids_is_refreshed(path, reworded):
     fill_in(path, RIGHT)
     edit(path, as_colab_saves)
     write_notebooks(path.parent, [reworded])
-    assert len(sources(path)) == 5
+    assert len(sources(path)) == 6
     assert "Newly worded." in sources(path)[2] and sources(path)[3] == RIGHT
 
 
@@ -123,7 +123,7 @@ def test_a_deleted_check_comes_back_but_no_starter_over_a_moved_answer(path, cha
     edit(path, lambda n: n.update(cells=[*n["cells"][:3], moved | {"execution_count": None}]))
     write_notebooks(path.parent, [challenge])
     assert sources(path)[3] == RIGHT
-    assert "drills.check" in sources(path)[4] and len(sources(path)) == 5
+    assert "drills.check" in sources(path)[5] and len(sources(path)) == 6
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_check_grades_the_code_as_last_run(workspace):
     broken = RIGHT.replace("tools(self):", "tools(self)")
     crashing = on_unknown_tool("import os; os._exit(1)")
     cells = [step for code in (LOSES_ZERO, broken, crashing, RIGHT) for step in (code, CHECK)]
-    timer, _, untouched, *shown = run_all(workspace / "01_tool_dispatcher.ipynb", *cells)
+    timer, _, _, untouched, *shown = run_all(workspace / "01_tool_dispatcher.ipynb", *cells)
     assert "Time 0:00 (par 15:00, limit 20:00)" in timer[-1]
     assert "not started" in untouched[0] and untouched[-1] == "0.0"
     assert "saved" not in untouched[0]

@@ -3,6 +3,7 @@
 import pdb
 import time
 import traceback
+from bdb import BdbQuit
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -74,11 +75,12 @@ def _debug(answer: Answer, result: Result, wanted: str | None) -> None:
     click.secho(printable(f"\nRunning the check: {check.name}"), bold=True)
     click.secho("It stops where it fails, at a breakpoint() in your code, or on Ctrl-C.", dim=True)
     file = Path(answer.source).resolve()
-    if raised := replay(answer, result, check, {file.name: str(file)}):
+    filenames = {file.name: str(file)} if file.suffix == ".py" else {}
+    if (raised := replay(answer, result, check, filenames)) is None:
+        click.echo("This check passes.")
+    elif not isinstance(raised, BdbQuit):
         traceback.print_exception(raised)
         pdb.post_mortem(raised.__traceback__)
-    else:
-        click.echo("This check passes.")
 
 
 @click.command()

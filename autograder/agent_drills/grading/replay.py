@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import pdb
 import random
 import sys
 from collections.abc import Iterator, Mapping
@@ -95,6 +96,8 @@ def _as_in_a_worker() -> Iterator[None]:
             TemporaryDirectory(prefix="drills-", ignore_cleanup_errors=True) as scratch,
             chdir(scratch),
             mock.patch.dict(os.environ),
+            # In a kernel, debugpy has taken this, and ignores it unless its debugger is on.
+            mock.patch.object(sys, "breakpointhook", pdb.set_trace),
         ):
             yield
     finally:

@@ -4,7 +4,7 @@ from importlib.resources import files
 from typing import Any
 
 import anywidget
-from IPython.display import display
+from IPython.display import publish_display_data
 
 from agent_drills.panel.html import style
 
@@ -28,8 +28,9 @@ class AnsweringWidget(anywidget.AnyWidget):
     def _ipython_display_(self) -> None:
         """Its own style goes with its kernel, so what is said then is in an output before it."""
         marker = f'<style>{style("gone")}</style><div class="drills-widget-below"></div>'
-        display({"text/html": marker, "text/plain": ""}, raw=True)
-        display((self._repr_mimebundle_() or ({}, {}))[0], raw=True)
+        widget, _ = self._repr_mimebundle_() or ({}, {})
+        for data in {"text/html": marker, "text/plain": ""}, widget:
+            publish_display_data(data)  # type: ignore[no-untyped-call]
 
     def _on_message(self, widget: object, message: dict[str, Any], buffers: object) -> None:
         # So that the script can tell slow work from a kernel that is busy with a cell, or gone.

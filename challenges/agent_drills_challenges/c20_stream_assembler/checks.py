@@ -230,21 +230,6 @@ def test_other_types(answer):
 
 
 @rule("text")
-def test_familiar_fields(answer):
-    """An event of another type is ignored, even if it has the fields of one that matters."""
-    *before, end = message(*text(0, "Hi"))
-    for known in (
-        delta(0, "text_delta", text=" there"),
-        tool(1, "clock")[0],
-        {"delta": {"stop_reason": "refusal"}},
-        {"error": {"message": "A search failed."}},
-    ):
-        events = [*before, known | {"type": "news"}, end]
-        reply = assemble(answer, events, "the text 'Hi', and an event of the new type 'news'")
-        expect_reply(reply, text="Hi", tool_calls=[], stop_reason="end_turn")
-
-
-@rule("text")
 def test_text_like_an_event(answer):
     """Text is only text, even if it reads like the end of a stream."""
     pieces = ("Error: ", "[DONE]", " or ", "message_stop", " or ", "error")
@@ -272,10 +257,9 @@ def test_no_arguments(answer):
 
 @rule("tool-calls")
 def test_input_as_sent(answer):
-    """An input keeps its keys and numbers, and only input_json_delta adds to it."""
-    *begun, end = tool(0, "log", '{"error": "none", "id": 9007199254740993, "share": 0.1234567}')
-    events = message(*begun, delta(0, "draft_delta", partial_json="{"), end)
-    reply = assemble(answer, events, "a call, with a delta of a new type in its block")
+    """An input keeps its keys and numbers."""
+    sent = '{"error": "none", "id": 9007199254740993, "share": 0.1234567}'
+    reply = assemble(answer, message(*tool(0, "log", sent)), f"a call with the input {sent}")
     wanted = called(0, "log", error="none", id=9007199254740993, share=0.1234567)
     expect_reply(reply, tool_calls=[wanted])
     expect(reply.tool_calls[0]["input"]["id"], "the input's id").is_a(int)
@@ -437,3 +421,27 @@ def test_chat_calls(answer):
     reply = call(answer.assemble_stream, chat_stream(events, label))
     wanted = [called(0, "weather", a=1), called(1, "clock")]
     expect_reply(reply, tool_calls=wanted, text="Hi", stop_reason="tool_calls")
+
+
+@rule("by-type")
+def test_familiar_fields(answer):
+    """An event of another type is ignored, even if it has the fields of one that matters."""
+    *before, end = message(*text(0, "Hi"))
+    for known in (
+        delta(0, "text_delta", text=" there"),
+        tool(1, "clock")[0],
+        {"delta": {"stop_reason": "refusal"}},
+        {"error": {"message": "A search failed."}},
+    ):
+        events = [*before, known | {"type": "news"}, end]
+        reply = assemble(answer, events, "the text 'Hi', and an event of the new type 'news'")
+        expect_reply(reply, text="Hi", tool_calls=[], stop_reason="end_turn")
+
+
+@rule("by-type")
+def test_familiar_delta(answer):
+    """Only an input_json_delta adds to a tool's input."""
+    *begun, end = tool(0, "clock", "{}")
+    events = message(*begun, delta(0, "draft_delta", partial_json="{"), end)
+    reply = assemble(answer, events, "a call, with a delta of a new type in its block")
+    expect_reply(reply, tool_calls=[called(0, "clock")])

@@ -58,8 +58,8 @@ def recall(sitting: Sitting, challenge: Challenge, key: str) -> Bug | None:
 
 
 def ranked_bugs(standings: Sequence[Standing], past: Sequence[PastHunt]) -> list[Bug]:
-    """Another challenge than last time, then the bugs set least, then the rules missed most."""
-    latest = [hunt.bug.challenge for hunt in past[-1:]]
+    """No third in a row from one challenge. Then those set least, and the rules missed most."""
+    latest = [hunt.bug.challenge for hunt in past[-2:]]
     times_set = Counter((hunt.bug.challenge, hunt.bug.name) for hunt in past)
     visits = Counter(hunt.bug.challenge for hunt in past)
 
@@ -68,10 +68,8 @@ def ranked_bugs(standings: Sequence[Standing], past: Sequence[PastHunt]) -> list
         due = standing.state == "due"  # A hunt would show the reference just before the review.
         for bug in bugs_of(standing.challenge):
             seen = times_set[bug.challenge, bug.name]
-            yield (
-                (bug.challenge in latest, seen, -misses[bug.rule], due, visits[bug.challenge]),
-                bug,
-            )
+            variety = latest == [bug.challenge] * 2, seen, latest[-1:] == [bug.challenge]
+            yield (*variety, -misses[bug.rule], due, visits[bug.challenge]), bug
 
     ranked = (entry for standing in standings for entry in ranks(standing))
     return [bug for _, bug in sorted(ranked, key=lambda entry: entry[0])]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
-from agent_drills.basics.text import cut
 from agent_drills.grading.running.transcript import show, show_call, transcript
 
 MOST_LINES = 24
@@ -127,13 +126,14 @@ def traced_lines() -> list[tuple[str, str, str, str, float | None]]:
 
 
 def _with_the_checks_calls() -> Iterator[_Entry]:
-    """Where the check makes several calls, each is marked."""
-    made = 0 if len(transcript) > 1 else 1
-    for entry in [*entries, None]:
-        upto = len(transcript) if entry is None else entry.calls
-        yield from (_Entry("check", "", call, "", None, 0) for call in transcript[made:upto])
-        made = max(made, upto)
-        yield from filter(None, [entry])
+    """Where what is traced comes from several of the check's calls, each of those is marked."""
+    first = max(entries[0].calls - 1, 0)
+    made = first if entries[-1].calls > first + 1 else entries[-1].calls
+    for entry in entries:
+        for call in transcript[made : entry.calls]:
+            yield _Entry("check", "", call, "", None, 0)
+        made = max(made, entry.calls)
+        yield entry
 
 
 def _line(every: list[_Entry], index: int) -> tuple[str, str, str, str, float | None]:
@@ -151,7 +151,9 @@ def _line(every: list[_Entry], index: int) -> tuple[str, str, str, str, float | 
             text = value.rstrip()
         case _:
             text = show(value)
-    return kind, name, cut(text, LONGEST_LINE), agent, seconds
+    if len(text) > LONGEST_LINE:  # With no count, since its parts may have been cut already.
+        text = f"{text[: LONGEST_LINE * 2 // 3]} ... {text[-LONGEST_LINE // 3 :]}"
+    return kind, name, text, agent, seconds
 
 
 def _news(every: list[_Entry], index: int) -> str:
