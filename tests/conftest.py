@@ -8,7 +8,7 @@ import pytest
 
 from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.grader import Grader
-from support.jupyter import PATIENCE_MS, running_browser, running_lab
+from support.jupyter import running_browser, running_lab
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,14 +55,16 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    # Not for the whole session: Playwright keeps an event loop running in this thread.
-    with running_browser() as browser:
+def browser(tmp_path_factory):
+    # Not for the whole session: Playwright keeps an event loop running in this thread. The profile
+    # lasts, since its cache of JupyterLab's compiled scripts saves seconds on every page.
+    with running_browser(tmp_path_factory.getbasetemp() / "chromium") as browser:
         yield browser
 
 
 @pytest.fixture
 def page(browser):
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        yield context.new_page()
+    before = browser.pages
+    yield browser.new_page()
+    for opened in set(browser.pages) - set(before):
+        opened.close()

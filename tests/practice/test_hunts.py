@@ -12,6 +12,7 @@ import pytest
 from click import unstyle
 
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.home import Home
 from agent_drills.exercises.hunt import Hunt, HuntSetting, set_hunt
 from agent_drills.exercises.hunt.bugs import Bug, bugs_of
 from agent_drills.exercises.hunt.choosing import choose_bug, past_hunts
@@ -122,7 +123,7 @@ def test_an_old_hunt_still_shows_its_bug_and_is_no_pass(workspace, old_hunt):
     assert text(Hunt(workspace, old_hunt.call).outcome()) in mended
 
     overview = Overview(workspace)
-    assert "1 of 1 bug found" in text(overview.status())
+    assert "1 of 1 bug found" in text(Home(overview).status())
     assert overview.progress.standing_of("tool-dispatcher").state == "not_started"
     assert workspace.store.read().attempts() == []
 

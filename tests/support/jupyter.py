@@ -236,7 +236,7 @@ def running_lab(folder, *options):
 
 
 @contextmanager
-def running_browser():
+def running_browser(profile=""):
     """Skips if there is no browser, unless DRILLS_NEED_BROWSER says that there must be one."""
     from playwright.sync_api import expect, sync_playwright
 
@@ -249,7 +249,10 @@ def running_browser():
                 "no Chromium: install it, run `playwright install chromium`, or set DRILLS_BROWSER"
             )
         quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=found, args=quiet)
+        browser = playwright.chromium.launch_persistent_context(
+            profile, executable_path=found, args=quiet, viewport={"width": 1280, "height": 900}
+        )
+        browser.set_default_timeout(PATIENCE_MS)
         yield browser
         browser.close()
 
