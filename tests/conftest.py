@@ -64,6 +64,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
+    browser.clear_cookies()
     before = browser.pages
     yield browser.new_page()
     for opened in set(browser.pages) - set(before):

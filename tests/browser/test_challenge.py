@@ -23,7 +23,8 @@ def test_solving_a_challenge_and_starting_again(learner, page):
     lab = learner.open(workbench=False)
     lab.menu("Run", "Run All Cells")
     expect(lab.cell_with_id("check")).to_contain_text("Not started")
-    expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
+    errors = page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
+    expect(errors).to_contain_text("NotImplementedError")  # Only the example's.
     expect(lab.bench).to_have_count(0)
     top = lab.cell_with_id("timer")
     button(top, "Start").click()

@@ -206,7 +206,8 @@ def test_one_list_of_who_needs_a_look(tmp_path):
     assert listed.splitlines() == [f"  {student}: {note}" for student, note in notes.items()]
     page = BeautifulSoup((tmp_path / "out/index.html").read_bytes(), "html.parser")
     rows = page.find(id="concerns").find_next("table").select("tr")
-    assert [[cell.text.strip() for cell in row] for row in rows] == list(map(list, notes.items()))
+    shown = [[student, note.replace("`", "")] for student, note in notes.items()]
+    assert [[cell.text.strip() for cell in row] for row in rows] == shown
 
 
 def test_a_regrade_compares_with_a_table_that_a_spreadsheet_saved(tmp_path):

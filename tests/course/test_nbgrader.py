@@ -228,7 +228,7 @@ def test_feedback_goes_through_the_real_exchange(released, tmp_path):
     assert "1 of 2 core rules" in page and note.source in page and SECRET not in page
     [marked] = course.glob(f"autograded/*/ps1/{exam.name}")
     nbformat.validate(notebook := nbformat.read(marked, 4))
-    assert [cell.id for cell in notebook.cells[-3::2]] == ["answer", "check"]
+    assert [cell.id for cell in notebook.cells[-4::3]] == ["answer", "check"]
     drills("course", "autograde", course, "--publish-hidden")
     assert SECRET in marked.read_text(encoding="utf-8")
 

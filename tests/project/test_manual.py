@@ -72,8 +72,9 @@ def test_the_kit_has_all_that_the_manual_shows():
     table = PAGES["authors.md"].split("| From `agent_drills.checking`")[1].split("\n\n")[0]
     for name in re.findall(r"(?m)^\| `(?:@|with )?(\w+)\(", table):
         assert callable(getattr(checking, name))
-    for claim in re.findall(r"`\.(\w+)", table):
-        assert callable(getattr(checking.expect(1), claim))
+    for row, owner in (("expect", checking.expect(1)), ("trace", checking.trace)):
+        for method in re.findall(r"`(?:trace)?\.(\w+)", re.search(rf"\n\| `{row}\b.*", table)[0]):
+            assert callable(getattr(owner, method))
 
 
 def test_from_a_file_to_a_loaded_program(grader, catalog, tmp_path):
