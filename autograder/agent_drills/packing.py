@@ -34,6 +34,13 @@ def packed_files(challenge: Challenge, receiver: Receiver) -> list[Path]:
     return sorted(path.relative_to(folder) for path in found)
 
 
+def practice_files(challenge: Challenge) -> list[Path]:
+    """For a copy that is for practice, and shows answers. It still has no hidden check."""
+    answers = [*(challenge.folder / name for name in _ANSWERS), *challenge.right_paths]
+    shown = (path for path in answers if path.is_file() and path.name != "survivors.toml")
+    return [*packed_files(challenge, "student"), *(p.relative_to(challenge.folder) for p in shown)]
+
+
 def pack(challenge: Challenge, receiver: Receiver, parent: Path) -> Challenge:
     """Copy the packed files into a folder in `parent`, and return the challenge that is there."""
     target = parent.resolve() / challenge.folder.name

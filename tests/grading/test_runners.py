@@ -20,7 +20,7 @@ from agent_drills.grading.running.worker.work import Work
 class InThisInterpreter:
     def __init__(self, suites):
         self.suites = suites
-    def run(self, job, time_limit):
+    def run(self, job):
         events = []
         Work(job, lambda *event: events.append(list(event))).do(self.suites, lambda: None)
         yield from events

@@ -3,7 +3,7 @@
 import json
 
 from agent_drills.panel.messages import Request
-from agent_drills.workbench.panels import Panels
+from agent_drills.panel.panels import Panels
 
 NAME = "01_tool_dispatcher.ipynb"
 

@@ -3,6 +3,7 @@
 import { ILabShell, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette } from "@jupyterlab/apputils";
 import { PageConfig } from "@jupyterlab/coreutils";
+import { IDocumentManager } from "@jupyterlab/docmanager";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { CommandRegistry } from "@lumino/commands";
@@ -20,23 +21,29 @@ const plugin: JupyterFrontEndPlugin<void> = {
   id: "agent-drills:workbench",
   description: "A challenge's statement, clock and verdict, beside its notebook.",
   autoStart: true,
-  requires: [INotebookTracker, IRenderMimeRegistry],
+  requires: [INotebookTracker, IRenderMimeRegistry, IDocumentManager],
   optional: [ILabShell, ICommandPalette],
-  activate(
+  async activate(
     app,
     notebooks: INotebookTracker,
     renderers: IRenderMimeRegistry,
+    documents: IDocumentManager,
     labShell: ILabShell | null,
     palette: ICommandPalette | null,
   ) {
+    const inSite = Boolean(PageConfig.getOption("agentDrillsSite"));
     // Without the server extension, the notebook's own cells do the work.
-    if (PageConfig.getOption("agentDrills") !== "true") return;
+    if (!inSite && PageConfig.getOption("agentDrills") !== "true") return;
 
     const checkKeys = () => {
       const binding = app.commands.keyBindings.find(({ command }) => command === CHECK);
       return CommandRegistry.formatKeystroke(binding?.keys ?? []);
     };
-    const server = new Server(app.serviceManager.serverSettings);
+    const atADocument =
+      Boolean(PageConfig.getOption("treePath")) || new URLSearchParams(location.search).has("path");
+    const server = inSite
+      ? await (await import("./site")).openSite(app, documents)
+      : new Server(app.serviceManager.serverSettings);
     const homes = labShell ? new Homes(app, labShell, server) : undefined;
     const workbench = new Workbench(app, notebooks, labShell, server, homes, checkKeys);
     app.commands.addCommand(CHECK, {
@@ -56,8 +63,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
       },
     });
     // `drills lab` sets this, and serves the workspace as its root.
-    const hasHome = Boolean(homes) && PageConfig.getOption("agentDrillsHome") === "true";
-    const atADocument = Boolean(PageConfig.getOption("treePath"));
+    const hasHome =
+      Boolean(homes) && (inSite || PageConfig.getOption("agentDrillsHome") === "true");
     app.commands.addCommand(HOME, {
       label: "Go to the Home Page",
       isVisible: () => hasHome,

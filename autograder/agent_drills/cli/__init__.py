@@ -34,6 +34,7 @@ SECTIONS = {
     "Grade and teach": {
         "grade": "cli.grade",
         "course": "cli.course",
+        "site": "cli.site",
         "new": "cli.authoring",
         "audit": "cli.authoring",
     },

@@ -10,11 +10,14 @@ from pathlib import Path
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.running.jobs import Runner
 from agent_drills.grading.trust import is_trusted
 
 
 class Checker:
     def __init__(self) -> None:
+        self.runner: Runner | None = None
+        """A host without processes and threads gives its own."""
         self._lock = threading.Lock()
         self._graders: dict[Path | None, tuple[object, Grader]] = {}
 
@@ -27,19 +30,24 @@ class Checker:
             if known is None or known[0] != stamp:
                 if known:
                     known[1].close()
-                known = self._graders[folder] = stamp, Grader()
+                known = self._graders[folder] = stamp, Grader(runner=self.runner)
             return known[1]
 
+    def load(self, challenge: Challenge) -> None:
+        """Its checks, while the learner reads. Opening a notebook runs no stranger's code."""
+        with suppress(DrillsError, OSError):  # Check will report it.
+            is_ours = challenge.is_bundled or is_trusted(challenge.folder)
+            if is_ours and not challenge.install_advice:
+                self.grader_for(challenge).checks_of(challenge)
+
     def warm_up(self, challenge: Challenge) -> None:
-        """Load the checks while the learner reads. Opening a notebook runs no stranger's code."""
+        """`load` in a thread, unless the host has its own runner, and so its own way."""
 
         def load() -> None:
-            with suppress(DrillsError, OSError):  # Check will report it.
-                if challenge.is_bundled or is_trusted(challenge.folder):
-                    self.grader_for(challenge).checks_of(challenge)
+            self.load(challenge)
             import_module("IPython.core.inputtransformer2")  # For the first cell with a magic.
 
-        if not challenge.install_advice:
+        if not self.runner:
             threading.Thread(target=load, daemon=True).start()
 
     def close(self) -> None:

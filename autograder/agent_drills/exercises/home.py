@@ -58,7 +58,7 @@ class Home:
             Tab("tracks", "Tracks", self._tracks()),
             *[Tab("weak", "Rules that you keep missing", weak, aside=True)] * bool(weak),
             *(replace(tab, aside=True) for tab in kinds),
-            Tab("tours", "See your answers work", tours, aside=True),
+            *[Tab("tours", "See your answers work", tours, aside=True)] * bool(tours),
         ]
 
     def tabs(self) -> list[Tab]:

@@ -1,6 +1,7 @@
 """A challenge as its folder describes it, and the catalog of all that are known."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -181,6 +182,11 @@ class Challenge(Table):
         missing = ", ".join(name for name in self.requires if find_spec(name) is None)
         if not missing:
             return None
+        if sys.platform == "emscripten":
+            return (
+                f"This challenge needs {missing}, which a browser lacks. Install agent-drills, and "
+                "open your exported work with `drills lab`."
+            )
         advice = f"This challenge needs {missing}, which is not installed."
         if self.is_bundled:
             advice += ' In the agent-drills folder, run: pip install ".[agents]"'

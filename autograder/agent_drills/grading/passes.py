@@ -11,6 +11,7 @@ nothing else in a result can depend on them.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from agent_drills.errors import MachineError
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.results import Failure, Result, RuleResult, Status
 from agent_drills.grading.running.examination import MOST_TIMEOUTS, CheckInfo, Examination, Pass
@@ -110,7 +111,12 @@ class Passes:
         rules = tuple(
             RuleResult(r.id, r.tier, r.text, by_rule[r.id], r.level) for r in answer.challenge.rules
         )
-        met = [rule.met for rule in rules if self._counts(rule.id)]
+        counted = [rule for rule in rules if self._counts(rule.id)]
+        met = [rule.met for rule in counted if not rule.why_not_here]
+        if all(met) and (unknown := next((r for r in counted if r.why_not_here), None)):
+            raise MachineError(
+                f"It misses no rule, but `{unknown.id}` is not checked here. {unknown.why_not_here}"
+            )
         suspects = () if all(met) else answer.suspects
         return Result(
             answer.source,

@@ -1,19 +1,19 @@
 """Runs one check in this process, with no confinement and no limit, for a learner to debug."""
 
-import asyncio
 import io
 import os
 import pdb
 import random
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager, redirect_stdout
 from functools import partial
 from tempfile import TemporaryDirectory
-from types import TracebackType
+from types import ModuleType, TracebackType
 from unittest import mock
 
 from agent_drills import checking
+from agent_drills.basics.event_loop import without_a_running_loop
 from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.results import CheckResult, Result
@@ -48,19 +48,40 @@ def replay(
     assert answer.program
     dropped, whole = result.dropped_steps, result.whole_notebook
     load = partial(answer.program.load, without=dropped, whole=whole, filenames=filenames)
+    return _first_failure(answer, check.id, load)
+
+
+def first_failure(
+    answer: Answer, wanted: str | None, filenames: Mapping[str, str]
+) -> BaseException | None:
+    """As `replay`, where there is no grader. With no id or name, each check is tried in turn."""
+    if not (answer.program and answer.started):
+        raise DrillsError(
+            answer.error or "\n".join(answer.notes) or "There is no answer to run yet."
+        )
+    return _first_failure(answer, wanted, partial(answer.program.load, filenames=filenames))
+
+
+def _first_failure(
+    answer: Answer, wanted: str | None, load: Callable[[], ModuleType]
+) -> BaseException | None:
     raised: list[BaseException] = []
     screen = sys.stdout
 
     def run(suites: Suites) -> None:
         if isinstance(suite := suites[str(answer.challenge.checks_path)], str):
             raise DrillsError(f"The checks cannot be loaded. {suite}")
+        if not (checks := [one for one in suite.checks if wanted in (None, one.id, one.name)]):
+            raise DrillsError(f"{answer.challenge.id} has no check {wanted!r} that you can run.")
         try:
             with redirect_stdout(screen):
-                next(one for one in suite.checks if one.id == check.id).run(load)
+                for check in checks:
+                    check.run(load)
         except BaseException as error:  # Also an interrupt, which shows where an endless loop is.
             raised.append(_for_the_learner(error))
 
-    with _as_in_a_worker(), _without_a_running_loop(), redirect_stdout(io.StringIO()):
+    # A kernel has an event loop. Another thread would have none, but could not be interrupted.
+    with _as_in_a_worker(), without_a_running_loop(), redirect_stdout(io.StringIO()):
         with_suites(run, "-pno:debugging")  # That plugin would take `breakpoint()` for itself.
     return raised[0] if raised else None
 
@@ -102,24 +123,3 @@ def _as_in_a_worker() -> Iterator[None]:
             yield
     finally:
         random.setstate(state)
-
-
-@contextmanager
-def _without_a_running_loop() -> Iterator[None]:
-    """A check may start an event loop, which it could not while a kernel's own is running.
-
-    Another thread would have none, but could not be interrupted.
-    """
-    if (loop := asyncio._get_running_loop()) is None:
-        yield
-        return
-    if task := asyncio.current_task():
-        asyncio._leave_task(loop, task)
-    asyncio._set_running_loop(None)
-    try:
-        yield
-    finally:
-        asyncio.set_event_loop(loop)
-        asyncio._set_running_loop(loop)
-        if task:
-            asyncio._enter_task(loop, task)

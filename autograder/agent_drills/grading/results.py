@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 Status = Literal["passed", "failed", "not_started", "error"]
-Outcome = Literal["passed", "failed", "timeout", "crashed", "skipped"]
+Outcome = Literal["passed", "failed", "timeout", "crashed", "skipped", "not_here"]
+"""The last is for a check that a browser cannot run on this answer. It neither passes nor fails."""
 
 
 class Location(NamedTuple):
@@ -140,8 +141,14 @@ class RuleResult:
     @property
     def failures(self) -> list[CheckResult]:
         """The checks that did not pass, with those that were never run last."""
-        unpassed = (check for check in self.checks if check.outcome != "passed")
+        unpassed = (check for check in self.checks if check.outcome not in ("passed", "not_here"))
         return sorted(unpassed, key=lambda check: check.outcome == "skipped")
+
+    @property
+    def why_not_here(self) -> str:
+        """Empty unless it is neither met nor missed."""
+        unrun = (c.failure.summary for c in self.checks if c.failure and c.outcome == "not_here")
+        return "" if self.failures else next(unrun, "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,25 @@
 """What the cells of a notebook call. Saved notebooks depend on these names and arguments."""
 
-from agent_drills.notebook import runs
-from agent_drills.notebook.cells import check, one_off_classes, replay, start, status
+import sys
 
-_ONE_OFFS = one_off_classes()
-globals().update(_ONE_OFFS)
+from agent_drills.notebook import runs
+
 __all__ = ["check", "replay", "start", "status"]
-__all__ += _ONE_OFFS
+
+if sys.platform == "emscripten":
+    from agent_drills.notebook.in_a_browser import OneOffCells, check, replay, start, status
+
+    def __getattr__(name: str) -> type:
+        """Importing each kind of exercise, only for its name, would take seconds."""
+        if name[0].isupper():
+            return OneOffCells
+        raise AttributeError(name)
+
+else:
+    from agent_drills.notebook.cells import check, one_off_classes, replay, start, status
+
+    _ONE_OFFS = one_off_classes()
+    globals().update(_ONE_OFFS)
+    __all__ += _ONE_OFFS
 
 runs.begin_recording()

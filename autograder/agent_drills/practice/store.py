@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import asdict
 from functools import cache
@@ -24,6 +25,7 @@ _TABLE = """CREATE TABLE events (
     fact TEXT NOT NULL,             -- the name of a class in events.py
     fields TEXT NOT NULL            -- its fields, as JSON
 )"""
+_ROWS_FROM = "SELECT * FROM events WHERE number >= ? ORDER BY number"
 _FACTS = {fact.__name__: fact for fact in Fact.__subclasses__()}
 _BRIEFLY, _PATIENTLY = 0.25, 10.0
 """How many seconds to wait for a lock."""
@@ -57,9 +59,22 @@ class Store:
         return bool(self._waiting)
 
     def add(self, subject: str, round_id: str, *facts: Fact) -> None:
+        self.add_events(Event(now(), subject, round_id, fact) for fact in facts)
+
+    def add_events(self, events: Iterable[Event]) -> None:
         with self._lock:
-            self._waiting += (Event(now(), subject, round_id, fact) for fact in facts)
+            self._waiting += events
             self.refresh()
+
+    def events(self) -> list[Event]:
+        """All that happened, in order. Raises as `read` does."""
+        self.read()
+        if not self.path.exists():
+            return []
+        with closing(sqlite3.connect(self.path)) as database:
+            if self._format_of(database) < FORMAT:
+                return format_1.events_in(database)
+            return [event_of(row[1:]) for row in database.execute(_ROWS_FROM, [0])]
 
     def read(self) -> Record:
         """For a caller that cannot do without the file: raises `StoreError` unless all is in it."""
@@ -110,26 +125,21 @@ class Store:
             database.execute(f"PRAGMA user_version = {FORMAT}")
         database.executemany(
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (
-                (*at, subject, round_id, type(fact).__name__, json.dumps(asdict(fact)))
-                for at, subject, round_id, fact in (*earlier, *self._waiting)
-            ),
+            map(row_of, (*earlier, *self._waiting)),
         )
 
     def _take_up(self, database: sqlite3.Connection) -> None:
         if self._format_of(database) < FORMAT:  # Only looking at a file never changes it.
             self._stored, self._last_row = Record().after(format_1.events_in(database)), None
             return
-        query = "SELECT * FROM events WHERE number >= ? ORDER BY number"
-        rows = database.execute(query, self._last_row[:1]).fetchall() if self._last_row else []
+        last = self._last_row
+        rows = database.execute(_ROWS_FROM, last[:1]).fetchall() if last else []
         if rows[:1] == [self._last_row]:
             known, rows = self._stored, rows[1:]
         else:  # The first read, or another file has been put in its place.
-            known, rows, self._last_row = Record(), database.execute(query, [0]).fetchall(), None
-        self._stored = known.after(
-            Event(Moment(wall, steady), subject, round_id, _FACTS[fact](**json.loads(fields)))
-            for _, wall, steady, subject, round_id, fact, fields in rows
-        )
+            known, self._last_row = Record(), None
+            rows = database.execute(_ROWS_FROM, [0]).fetchall()
+        self._stored = known.after(event_of(row[1:]) for row in rows)
         self._last_row = rows[-1] if rows else self._last_row
 
     def _format_of(self, database: sqlite3.Connection) -> int:
@@ -137,6 +147,17 @@ class Store:
         if found > FORMAT:
             raise StoreError(f"{self.path} is from a newer agent-drills. Upgrade to use it.")
         return found
+
+
+def row_of(event: Event) -> tuple[Any, ...]:
+    """As it is stored, without its number."""
+    at, subject, round_id, fact = event
+    return *at, subject, round_id, type(fact).__name__, json.dumps(asdict(fact))
+
+
+def event_of(row: Iterable[Any]) -> Event:
+    wall, steady, subject, round_id, fact, fields = row
+    return Event(Moment(wall, steady), subject, round_id, _FACTS[fact](**json.loads(fields)))
 
 
 def store_of(workspace: Path) -> Store:

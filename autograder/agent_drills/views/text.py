@@ -8,7 +8,7 @@ from click import style, unstyle
 
 from agent_drills.basics.text import printable
 from agent_drills.grading.results import Result, RuleResult, Status
-from agent_drills.views.wording import STATUS_MARKS, STATUS_WORDS, tally
+from agent_drills.views.wording import NOT_HERE, STATUS_MARKS, STATUS_WORDS, tally
 
 _COLOURS: dict[Status, str | None] = {
     "passed": "green",
@@ -50,6 +50,8 @@ def render_totals(results: Sequence[Result]) -> str:
 
 
 def _rule(rule: RuleResult, explained: bool) -> str:
+    if rule.why_not_here:
+        return f"○ {rule.id}: {NOT_HERE}. {rule.why_not_here}"
     label = style(f"✗ {rule.id}", fg="red" if rule.tier == "core" else "yellow", bold=explained)
     label += " (stretch)" if rule.tier == "stretch" else ""
     if not rule.failures:

@@ -8,6 +8,7 @@ STATUS_WORDS: dict[Status, str] = {
     "not_started": "not started",
     "error": "error",
 }
+NOT_HERE = "not checked here"
 STATUS_MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "not_started": "○", "error": "!"}
 
 
@@ -16,7 +17,9 @@ def tally(result: Result) -> str:
     if not result.was_checked:
         return ""
     core = f"{_met(result.core)} core rules"
-    return f"{core}, {_met(result.stretch)} stretch" if result.stretch else core
+    stretch = f"{_met(result.stretch)} stretch" if result.stretch else ""
+    unknown = sum(bool(rule.why_not_here) for rule in result.rules)
+    return ", ".join(filter(None, [core, stretch, f"{unknown} {NOT_HERE}" if unknown else ""]))
 
 
 def clock(seconds: float) -> str:
@@ -28,4 +31,4 @@ def clock(seconds: float) -> str:
 
 
 def _met(rules: list[RuleResult]) -> str:
-    return f"{sum(rule.met for rule in rules)} of {len(rules)}"
+    return f"{sum(rule.met for rule in rules)} of {sum(not rule.why_not_here for rule in rules)}"

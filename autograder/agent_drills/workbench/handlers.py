@@ -17,7 +17,7 @@ from tornado import web
 if TYPE_CHECKING:
     from jupyter_server.serverapp import ServerApp
 
-    from agent_drills.workbench.panels import Panels
+    from agent_drills.panel.panels import Panels
 
 
 def add_handlers(server: ServerApp) -> None:
@@ -67,6 +67,6 @@ def _style() -> str:
 
 @cache
 def _panels(root: Path) -> Panels:
-    from agent_drills.workbench.panels import Panels
+    from agent_drills.panel.panels import Panels
 
     return Panels(root)

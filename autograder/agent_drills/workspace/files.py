@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from agent_drills.workspace.renames import renamed_files
 from agent_drills.workspace.settings import SETTINGS_FILE, read_settings
 
 START_PAGE = "00_start_here"
+_SAME_TIME_SECONDS = 0.002
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class FileVersion:
 
     hash: str
     algorithm: str
+    """"modified" where files have no hash, as in a browser. `hash` is then a time."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ class Work:
         """Another tab or a command has saved since, so saving the page would overwrite that."""
         if self.loaded and self.path:
             with suppress(OSError, ValueError, TypeError), self.path.open("rb") as file:
+                if self.loaded.algorithm == "modified":
+                    loaded_at = datetime.fromisoformat(self.loaded.hash).timestamp()
+                    return abs(self.path.stat().st_mtime - loaded_at) > _SAME_TIME_SECONDS
                 digest = hashlib.file_digest(file, self.loaded.algorithm)
                 return digest.hexdigest() != self.loaded.hash
         return False

@@ -13,9 +13,9 @@ from agent_drills.workspace.settings import read_settings
 
 # Switches on the workbench and its home page, and off nbgrader's menus, which need a course.
 # Code gets line numbers, which verdicts cite, and wraps, so that none is hidden by the panel.
-_SETTINGS = Path(__file__).with_name("jupyter")
+SETTINGS = Path(__file__).with_name("jupyter")
 # The package's own copy of the front end, which unlike an installed one is current in a clone.
-_FRONT_END = Path(__file__).parents[1] / "workbench" / "share"
+FRONT_END = Path(__file__).parents[1] / "workbench" / "share"
 
 
 def open_lab(workspace: Path, options: Sequence[str] = ()) -> NoReturn:
@@ -33,8 +33,8 @@ def open_lab(workspace: Path, options: Sequence[str] = ()) -> NoReturn:
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As in a container.
         command.append("--allow-root")
     environment = os.environ | {
-        "JUPYTER_CONFIG_PATH": _in_front_of("JUPYTER_CONFIG_PATH", _SETTINGS),
-        "JUPYTER_PATH": _in_front_of("JUPYTER_PATH", _FRONT_END),
+        "JUPYTER_CONFIG_PATH": _in_front_of("JUPYTER_CONFIG_PATH", SETTINGS),
+        "JUPYTER_PATH": _in_front_of("JUPYTER_PATH", FRONT_END),
         # So that the kernel "python3" is this Python, and `drills` is found in a terminal.
         "JUPYTER_PREFER_ENV_PATH": "1",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),

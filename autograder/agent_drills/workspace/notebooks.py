@@ -21,6 +21,7 @@ FORMAT = 1
 KEY = "agent_drills"
 """Of our metadata, in a notebook and in each cell that we wrote."""
 POINTS = 100
+KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 IMPORT = "import agent_drills.notebook as drills"
 MAY_FAIL = ["raises-exception", "skip-execution"]
 """A cell's tags, by which Run All goes on after its error, and nbgrader does not run it."""
@@ -145,8 +146,7 @@ def digest(source: str) -> str:
 
 
 def new_notebook(cells: list[NotebookCell], **ours: object) -> Notebook:
-    kernel = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-    metadata = {KEY: {"format": FORMAT, **ours}, "kernelspec": kernel}
+    metadata = {KEY: {"format": FORMAT, **ours}, "kernelspec": KERNEL}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 

@@ -11,12 +11,12 @@ import type { Reply, Request, Scratch, Section, Timer, View } from "../panel/mes
 import { Panel } from "../panel/panel";
 import { Tabs } from "../panel/sections";
 import { followLinks } from "./links";
-import type { Server } from "./server";
+import type { Host } from "./server";
 
 type Cell = NonNullable<Notebook["activeCell"]>;
 
 export interface Surroundings {
-  server: Server;
+  server: Host;
   /** Opens a notebook, by its path on the server. */
   open(path: string): void;
   /** Opens a workspace's home page. A front end with room for one document has none. */

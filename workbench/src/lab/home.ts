@@ -7,13 +7,13 @@ import { Connection } from "../panel/connection";
 import { Panel } from "../panel/panel";
 import { Cards } from "../panel/sections";
 import { followLinks } from "./links";
-import type { Server } from "./server";
+import type { Host } from "./server";
 import { icon, REFRESH_MS } from "./workbench";
 
 class Home extends Widget {
   readonly connection: Connection;
 
-  constructor(folder: string, server: Server, open: (path: string) => void) {
+  constructor(folder: string, server: Host, open: (path: string) => void) {
     super();
     this.id = `agent-drills-home-${encodeURIComponent(folder)}`;
     this.addClass("drills-home");
@@ -58,7 +58,7 @@ export class Homes {
   constructor(
     private readonly app: JupyterFrontEnd,
     private readonly labShell: ILabShell,
-    private readonly server: Server,
+    private readonly server: Host,
   ) {}
 
   /** Nothing opens for a folder that is no workspace, or is a course's handout. */

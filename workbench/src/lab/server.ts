@@ -7,7 +7,13 @@ import type { Reply, Request } from "../panel/messages";
 
 const VIEW_TIMEOUT_MS = 30_000;
 
-export class Server {
+/** Whatever has the Python behind the workbench. */
+export interface Host {
+  send(path: string, request: Request): Promise<Reply>;
+  loadStyle(): Promise<void>;
+}
+
+export class Server implements Host {
   private style: Promise<void> | undefined;
 
   constructor(private readonly settings: ServerConnection.ISettings) {}

@@ -7,7 +7,7 @@ import { Widget } from "@lumino/widgets";
 import { isPresent } from "../panel/presence";
 import { Bench } from "./bench";
 import type { Homes } from "./home";
-import type { Server } from "./server";
+import type { Host } from "./server";
 
 // How soon a hint, a Check or a reset from a cell, a command or another tab shows here.
 export const REFRESH_MS = 3000;
@@ -35,7 +35,7 @@ export class Workbench extends Widget {
     private readonly app: JupyterFrontEnd,
     private readonly notebooks: INotebookTracker,
     private readonly labShell: ILabShell | null,
-    private readonly server: Server,
+    private readonly server: Host,
     private readonly homes: Homes | undefined,
     private readonly checkKeys: () => string,
   ) {

@@ -16,11 +16,17 @@ export interface Watcher {
 
 /** Jupyter forgets a file's hash when it is renamed, which changes nothing in it. */
 const files = new WeakMap<Document, Page["file"]>();
+// JupyterLite gives no hash at all.
+const BY_TIME = "modified";
 
 function noteFile(document: Document): void {
-  const { hash, hash_algorithm: algorithm } = document.contentsModel ?? {};
+  const { hash, hash_algorithm: algorithm, last_modified: modified } = document.contentsModel ?? {};
   // Tabs that share one document cannot fall behind each other.
-  if (hash && algorithm && !document.model.collaborative) files.set(document, { hash, algorithm });
+  if (document.model.collaborative) return;
+  if (hash && algorithm) files.set(document, { hash, algorithm });
+  else if (modified && (files.get(document)?.algorithm ?? BY_TIME) === BY_TIME) {
+    files.set(document, { hash: modified, algorithm: BY_TIME });
+  }
 }
 
 export function pageOf(document: Document): Page {

@@ -27,7 +27,7 @@ class InterviewQuestion(Question):
 def _follow_up(check: Check) -> list[Block]:
     """The first stretch rule that is not met. Its failure shows once it was asked and tried."""
     stretch = check.result.stretch
-    if (rule := next((rule for rule in stretch if not rule.met), None)) is None:
+    if (rule := next((rule for rule in stretch if rule.failures), None)) is None:
         return [Text("The interviewer has no more questions on this one.")]
     asked = any(a.status == "passed" and a.missed_stretch[:1] == (rule.id,) for a in check.earlier)
     debugs = check.result.challenge if check.cell_ids else None

@@ -19,14 +19,7 @@ from agent_drills.grading.results import (
     Outcome,
     TraceLine,
 )
-from agent_drills.grading.running.jobs import (
-    START_SECONDS,
-    CheckFile,
-    Ending,
-    Job,
-    Runner,
-    TimeLimit,
-)
+from agent_drills.grading.running.jobs import TO_START, CheckFile, Ending, Job, Runner, TimeLimit
 from agent_drills.grading.running.tracing import MOST_LINES
 
 MOST_TIMEOUTS = 3
@@ -46,7 +39,6 @@ short limits where they are taken for demos, and long ones where the answer seem
 
 _START, _IMPORTS = -2, -1  # The stages before the first step.
 _SKIPPED = Failure(f"Not run, because {MOST_TIMEOUTS} other checks had run out of time.")
-_TO_START = TimeLimit(START_SECONDS, START_SECONDS)
 _FORGED = "The code wrote into the grader's own records."
 
 
@@ -68,7 +60,7 @@ class CheckInfo:
 
 
 def collect(runner: Runner, file: CheckFile) -> list[CheckInfo]:
-    with closing(runner.run(Job(file), lambda: _TO_START)) as events:
+    with closing(runner.run(Job(file))) as events:
         match next(events):
             case ["checks", checks]:
                 return [
@@ -126,7 +118,7 @@ class Examination:
             self._steps = deque([_START, _IMPORTS, *kept])
             self._advanced = self._crowded = False
             self._load = "due"
-            with closing(runner.run(self._job(kept), self._time_limit)) as events:
+            with closing(runner.run(self._job(kept))) as events:
                 last = next(event for event in events if not self._accept(event))
             if self._waiting and not self.error and not self._crowded:
                 self._blame(last if isinstance(last, Ending) else Ending("crashed", _FORGED))
@@ -152,6 +144,12 @@ class Examination:
             shorten_sleeps=self.kind == "short_limits",
             set_up_seconds=max(IMPORT_SECONDS, self._timeout * ALL_SET_UP_FACTOR),
             load_once=self._load_once,
+            time_limits=(
+                TO_START,
+                *(TimeLimit(s, s) for s in map(self._seconds_for_step, [_IMPORTS, *steps])),
+                *(self._limit_of(check) for check, _ in self._waiting),
+            ),
+            to_load=TimeLimit(self._timeout * SET_UP_FACTOR, self._timeout * SET_UP_FACTOR),
         )
 
     def _check_the_passed_again(self, given: list[tuple[CheckInfo, str]]) -> None:
@@ -164,24 +162,19 @@ class Examination:
                 self._passed_before.add(check)
                 self._waiting.append((check, token))
 
-    def _time_limit(self) -> TimeLimit:
-        if not self._steps and self._load != "running":
-            # An answer that has hung once has lost its pass, so it gets less time.
-            is_new = self._waiting[0][0] not in self._passed_before
-            seconds = self._timeout * (LATER_TIMEOUT_FACTOR if self._timeouts and is_new else 1)
-            return TimeLimit(seconds, seconds * ASLEEP_FACTOR)
-        if self._steps and self._steps[0] == _START:
-            return _TO_START
-        seconds = self._timeout * SET_UP_FACTOR
-        if self._steps:
-            step = self._program.steps[self._steps[0]] if self._steps[0] >= 0 else None
-            if step is None or (step.imports and not step.essential):
-                seconds = max(IMPORT_SECONDS, self._timeout)
-            elif not step.quick:
-                seconds = self._timeout * OTHER_STEP_FACTORS[self.kind]
-            if step and not step.essential and self._stuck_steps >= MOST_TIMEOUTS:
-                seconds = self._timeout * LATER_TIMEOUT_FACTOR
-        return TimeLimit(seconds, seconds)
+    def _limit_of(self, check: CheckInfo) -> TimeLimit:
+        """An answer that has hung once has lost its pass, so it gets less time."""
+        is_short = self._timeouts and check not in self._passed_before
+        seconds = self._timeout * (LATER_TIMEOUT_FACTOR if is_short else 1)
+        return TimeLimit(seconds, seconds * ASLEEP_FACTOR)
+
+    def _seconds_for_step(self, index: int) -> float:
+        step = None if index == _IMPORTS else self._program.steps[index]
+        if step and not step.essential and self._stuck_steps >= MOST_TIMEOUTS:
+            return self._timeout * LATER_TIMEOUT_FACTOR
+        if step is None or (step.imports and not step.essential):
+            return max(IMPORT_SECONDS, self._timeout)
+        return self._timeout * (SET_UP_FACTOR if step.quick else OTHER_STEP_FACTORS[self.kind])
 
     def _accept(self, event: Any) -> bool:
         """Take only the event that is due, since the answer can write some too. True to go on."""
@@ -228,6 +221,8 @@ class Examination:
             self._ended_at.add(at)
             return
         failure = self._failure(ending.facts, ending.summary)
+        if self._steps and ending.outcome == "not_here" and self._is_needed(self._steps[0]):
+            raise MachineError(ending.summary)
         if self._steps:
             self._stuck_steps += 1
             self._drop(self._steps[0], failure, stuck=True)
@@ -235,6 +230,9 @@ class Examination:
             self._load_once = True
         else:
             self._lose_the_check(ending.outcome, failure)
+
+    def _is_needed(self, index: int) -> bool:
+        return index == _IMPORTS or self._program.steps[index].quick
 
     def _lose_the_check(self, outcome: Outcome, failure: Failure) -> None:
         rule = self._waiting[0][0].rule
@@ -261,7 +259,7 @@ class Examination:
 
     def _fail(self, outcome: Outcome, failure: Failure) -> None:
         self._finish(self._waiting[0][0].failed(failure, outcome))
-        if self._stop_at_failure:
+        if self._stop_at_failure and outcome != "not_here":
             self._skip_the_rest(Failure("Not run, because another check had failed."))
 
     def _finish(self, result: CheckResult) -> None:

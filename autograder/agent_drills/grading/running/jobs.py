@@ -16,12 +16,33 @@ An event is a list of plain values:
 The answer shares its worker with the code that reports, so after "ready" an event may be anything.
 """
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 START_SECONDS = 120
 """To start and load the checks. The first import of a large library compiles all of it."""
+
+
+class TimeLimit(NamedTuple):
+    """In seconds."""
+
+    cpu: float
+    asleep: float
+
+    @property
+    def still_running(self) -> str:
+        return f"The code was still running after {self.cpu:g} s. Is there an endless loop?"
+
+    @property
+    def still_waiting(self) -> str:
+        return (
+            f"The code was still waiting after {self.asleep:g} s. "
+            "Does it sleep, or wait for something that never comes?"
+        )
+
+
+TO_START = TimeLimit(START_SECONDS, START_SECONDS)
 
 
 class CheckFile(NamedTuple):
@@ -52,20 +73,36 @@ class Job:
     """No further step is run once loading has taken this long, in CPU time and time asleep."""
     load_once: bool = False
     """Loading the answer a second time has hung or crashed before."""
+    time_limits: tuple[TimeLimit, ...] = (TO_START,)
+    """For the start, the imports, each step and each check, in that order."""
+    to_load: TimeLimit = TO_START
+    """For loading the answer again."""
 
 
-class TimeLimit(NamedTuple):
-    """In seconds."""
+class Pace:
+    """Follows a job's events, to know how long the next may take."""
 
-    cpu: float
-    asleep: float
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._done = 0
+        self._is_loading = False
+
+    @property
+    def limit(self) -> TimeLimit:
+        limits = self._job.time_limits
+        return self._job.to_load if self._is_loading else limits[min(self._done, len(limits) - 1)]
+
+    def note(self, event: object) -> None:
+        self._is_loading = event == ["loading"]
+        self._done += event not in (["loading"], ["loaded"])
 
 
 @dataclass(frozen=True)
 class Ending:
     """The runner's own word on how a worker ended. It matters only if there was work left."""
 
-    outcome: Literal["timeout", "crashed"]
+    outcome: Literal["timeout", "crashed", "not_here"]
+    """The last is for what this runner cannot do, though the answer may be right."""
     summary: str
     facts: Any = field(default_factory=dict)
     by_itself: bool = False
@@ -73,11 +110,10 @@ class Ending:
 
 
 class Runner(Protocol):
-    def run(self, job: Job, time_limit: Callable[[], TimeLimit]) -> Generator[Any]:
+    def run(self, job: Job) -> Generator[Any]:
         """The events of a new worker, and then an `Ending`. Closing them ends the worker.
 
-        `time_limit` is for the next event. Raises `MachineError` for what is not the answer's
-        doing, such as a kill from outside or a full disk.
+        Raises `MachineError` for what is not the answer's doing, such as a full disk.
         """
 
     def close(self) -> None:

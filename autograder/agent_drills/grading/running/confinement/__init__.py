@@ -9,7 +9,8 @@ import threading
 from importlib.util import find_spec
 from pathlib import Path
 
-from agent_drills.grading.running.confinement import audit, landlock, seatbelt, seccomp
+from agent_drills.grading.running import file_audit
+from agent_drills.grading.running.confinement import landlock, seatbelt, seccomp
 from agent_drills.grading.running.confinement.libc import prctl
 
 MOST_MEMORY = 400 * 1024**2
@@ -58,7 +59,7 @@ class Confinement:
         if self._files:
             self._files.enter(scratch)
         elif in_an_exam:
-            audit.keep_to(scratch, _readable() | {Path(sys.base_prefix).resolve()}, _hidden())
+            file_audit.keep_to(scratch, _readable() | {Path(sys.base_prefix).resolve()}, _hidden())
         _limit_resources()
         if self._filter:
             self._filter.enter()

@@ -55,14 +55,9 @@ class Watch:
                 self._asleep += min(now - self._sampled, 0.2)  # The grader may have been paused.
             self._cpu, self._sampled = cpu, now
             if cpu - self._cpu_before >= limit.cpu:
-                return (
-                    f"The code was still running after {limit.cpu:g} s. Is there an endless loop?"
-                )
+                return limit.still_running
         if self._asleep >= limit.asleep:
-            return (
-                f"The code was still waiting after {limit.asleep:g} s. "
-                "Does it sleep, or wait for something that never comes?"
-            )
+            return limit.still_waiting
         if now - self._began >= max(limit.cpu, 1) * WALL_FACTOR:
             raise MachineError("The machine is too busy: the checks got almost no time to run.")
         return None

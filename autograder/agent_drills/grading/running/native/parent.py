@@ -17,8 +17,8 @@ from pathlib import Path
 
 from agent_drills.grading.running.confinement import Confinement
 from agent_drills.grading.running.native.process import run_job
-from agent_drills.grading.running.native.warm_up import warm_standard_library, warm_starter
 from agent_drills.grading.running.worker.suite import Suites
+from agent_drills.grading.running.worker.warm_up import warm_standard_library, warm_starter
 
 
 class Parent:

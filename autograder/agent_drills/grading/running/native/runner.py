@@ -7,12 +7,12 @@ import pickle
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from agent_drills.errors import MachineError
-from agent_drills.grading.running.jobs import Ending, Job, TimeLimit
+from agent_drills.grading.running.jobs import Ending, Job, Pace
 from agent_drills.grading.running.native.job_files import CANNOT_REPORT, SUFFIX
 from agent_drills.grading.running.native.launchers import Forking, Spawning, Worker, describe_exit
 from agent_drills.grading.running.native.limits import Watch
@@ -35,12 +35,12 @@ class NativeRunner:
         self._launcher = Forking(self._root) if fork else Spawning(self._root)
         self._closed = False
 
-    def run(self, job: Job, time_limit: Callable[[], TimeLimit]) -> Generator[Any]:
+    def run(self, job: Job) -> Generator[Any]:
         self._refuse_if_closed()
         with self._files_of(job) as (scratch, events):
             worker = self._launcher.launch(scratch, job.check_file)
             try:
-                yield from _follow(worker, events, scratch, time_limit)
+                yield from _follow(worker, events, scratch, Pace(job))
             finally:
                 worker.stop(gently=False)
                 worker.wait(None)
@@ -75,21 +75,20 @@ class NativeRunner:
                 shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _follow(
-    worker: Worker, events: IO[bytes], scratch: str, time_limit: Callable[[], TimeLimit]
-) -> Iterator[Any]:
+def _follow(worker: Worker, events: IO[bytes], scratch: str, pace: Pace) -> Iterator[Any]:
     watch = Watch(worker.pid, scratch)
     while True:
-        exit_code = worker.wait(watch.seconds_to_next_sample(time_limit()))
+        exit_code = worker.wait(watch.seconds_to_next_sample(pace.limit))
         for event in _new_events(events):
             match event:
                 case ["stuck", _]:  # A worker says this when it is told to end, and we did not.
                     raise MachineError("The process that ran the checks was told to end.")
             yield event
+            pace.note(event)
             watch.restart()
         if exit_code is not None:
             yield Ending("crashed", _own_exit(exit_code), by_itself=True)
-        elif lateness := watch.overdue(time_limit()):
+        elif lateness := watch.overdue(pace.limit):
             yield Ending("timeout", lateness, _last_words(worker, events))
         elif excess := watch.greedy():
             yield Ending("crashed", excess)

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from time import process_time, sleep
+from time import process_time
 from types import ModuleType
 
 from agent_drills.grading.program import new_module, run_step, show_in_tracebacks, write_files
@@ -41,6 +41,7 @@ class Loader:
         self._load_seconds: float | None = None
         self._slept = 0.0
         show_in_tracebacks(job.sources)
+        self._real_sleep = time.sleep
         time.sleep = self._sleep  # type: ignore[assignment]
 
     def first_load(self) -> Iterator[BaseException | None]:
@@ -138,4 +139,4 @@ class Loader:
             if self._job.shorten_sleeps:
                 seconds = min(seconds, SHORTENED_SLEEP_SECONDS)
             self._slept += seconds
-        sleep(seconds)
+        self._real_sleep(seconds)

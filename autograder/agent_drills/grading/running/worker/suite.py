@@ -90,11 +90,15 @@ class Suites:
             self._known[checks_path] = self._collect(Path(checks_path))
         return self._known[checks_path]
 
+    def forget(self, checks_path: str) -> None:
+        """Also its modules, which a failed import leaves half made."""
+        del self._known[checks_path]
+        _forget_package(Path(checks_path).parent.name)
+
     def _collect(self, path: Path) -> Suite | str:
         # Two own challenges may have folders, and so packages, of the same name.
         if self._packages.setdefault(path.parent.name, path.parent) != path.parent:
-            for name in [n for n in sys.modules if n.partition(".")[0] == path.parent.name]:
-                del sys.modules[name]
+            _forget_package(path.parent.name)
         try:
             module = pytest.Module.from_parent(self._session, path=path, nodeid=str(path))
             checks = [Check(item) for item in _items(module)]
@@ -106,6 +110,11 @@ class Suites:
             frames = traceback.extract_tb(cause.__traceback__)
             lines = [f" (line {frame.lineno})" for frame in frames if frame.filename == str(path)]
             return f"{type(cause).__name__}: {cause}{''.join(lines[-1:])}"
+
+
+def _forget_package(package: str) -> None:
+    for name in [name for name in sys.modules if package in name.split(".")[:2]]:
+        del sys.modules[name]
 
 
 def with_suites(use: Callable[[Suites], None], *more_options: str) -> None:
@@ -121,12 +130,24 @@ def with_suites(use: Callable[[Suites], None], *more_options: str) -> None:
                 failures.append(error)
             return True
 
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    options = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "--import-mode=importlib", "-sq"]
-    options += ["-o", "python_files=*checks.py", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
-    status = pytest.main([*options, *more_options], plugins=[pytest_plugin, Plugin()])
+    status = pytest.main([*_options(), *more_options], plugins=[pytest_plugin, Plugin()])
     if failures or status != pytest.ExitCode.NO_TESTS_COLLECTED:
         raise failures[0] if failures else RuntimeError(f"pytest ended with status {int(status)}")
+
+
+def lasting_suites() -> Suites:
+    """In a session that never ends, for a host that cannot stay within one call."""
+    config = pytest.Config.fromdictargs({}, [*_options(), "-p", pytest_plugin.__name__])
+    config._do_configure()
+    session = pytest.Session.from_config(config)
+    config.hook.pytest_sessionstart(session=session)
+    return Suites(session)
+
+
+def _options() -> list[str]:
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    options = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "--import-mode=importlib", "-sq"]
+    return [*options, "-o", "python_files=*checks.py", *(f"-pno:{n}" for n in _UNUSED_PLUGINS)]
 
 
 def _simple_fixtures(

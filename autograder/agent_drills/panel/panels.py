@@ -6,10 +6,10 @@ from pathlib import Path
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.kind import exercise_types, workspace_folder
 from agent_drills.exercises.one_off import OneOff
-from agent_drills.grading.challenge import load_catalog
+from agent_drills.grading.challenge import Challenge, load_catalog
 from agent_drills.grading.trust import is_trusted
 from agent_drills.panel.messages import Reply, Request, View
-from agent_drills.panel.panel import Panel, panel_for
+from agent_drills.panel.panel import ExercisePanel, Panel, panel_for
 from agent_drills.workspace.calls import Call, StatusCall, call_in
 from agent_drills.workspace.files import START_PAGE, Workspace, is_workspace
 from agent_drills.workspace.settings import SETTINGS_FILE, find_own_folder, read_settings
@@ -33,6 +33,12 @@ class Panels:
             return self._panel(self._inside(self._root / path), call).serve(request)
         except (DrillsError, OSError) as error:
             return Reply(View("agent-drills", [], notes=[str(error)]))
+
+    def challenges_in(self, path: Path) -> list[Challenge]:
+        """Those that a notebook asks, once it has been served."""
+        _, panel = self._open.get(path, (None, None))
+        questions = panel.exercise.questions if isinstance(panel, ExercisePanel) else ()
+        return [question.challenge for question in questions]
 
     def _serve_home(self, start: Path, request: Request) -> Reply:
         if not is_workspace(start.parent) or (settings := read_settings(start.parent)).course:

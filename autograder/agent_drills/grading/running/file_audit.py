@@ -1,4 +1,4 @@
-"""Where the system confines no files, as perhaps on Gradescope, has Python itself refuse them.
+"""Where the system confines no files, as in a browser or on Gradescope, Python itself refuses them.
 
 This keeps a log under /tmp from carrying a hidden check's input to another worker. It is no
 defence against code that is written to get past it. See https://peps.python.org/pep-0578/

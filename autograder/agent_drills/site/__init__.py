@@ -1,0 +1,1 @@
+"""The drills as a static site, on JupyterLite and Pyodide: `drills site`."""
