@@ -1,14 +1,15 @@
-# Every target works as the first command in a fresh clone. uv is used if it is installed.
+# Every target works as the first command in a fresh clone. Only Python is needed.
 
 PYTHON ?= python3
-UV ?= $(shell command -v uv 2>/dev/null)
 BIN := .venv/bin
+UV ?= $(or $(shell command -v uv 2>/dev/null),$(BIN)/uv)
 
-.PHONY: help lab grade test lint audit workbench install install-dev
+.PHONY: help lab grade site test lint audit workbench install install-dev
 
 help:
 	@echo "make lab        open the challenges in JupyterLab"
 	@echo "make grade      grade the references, then notebooks/ (MIN_SCORE=n sets a bar)"
+	@echo "make site       write the drills as a static site, into site/"
 	@echo "make test       run the project's tests"
 	@echo "make lint       run ruff, mypy and the check of imports"
 	@echo "make audit      prove the challenges' checks"
@@ -23,6 +24,9 @@ grade: install
 	@echo
 	@echo "== Your notebooks =="
 	@$(BIN)/drills grade notebooks $(if $(MIN_SCORE),--min-score $(MIN_SCORE))
+
+site: .venv/.installed-site
+	@$(BIN)/drills site site $(ARGS)
 
 test: install-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
@@ -46,17 +50,20 @@ workbench/node_modules/.package-lock.json: workbench/package-lock.json
 install: .venv/.installed
 install-dev: .venv/.installed-dev
 .venv/.installed: EXTRAS := agents
-.venv/.installed-dev: EXTRAS := agents,dev
+.venv/.installed-site: EXTRAS := agents,site
+.venv/.installed-dev: EXTRAS := agents,site,dev
 PACKAGES = --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
 
-.venv/.installed .venv/.installed-dev: pyproject.toml constraints.txt
+.venv/.installed .venv/.installed-site .venv/.installed-dev: pyproject.toml constraints.txt
 	@echo "Installing into .venv. This is done once."
-ifneq ($(UV),)
-	@"$(UV)" venv --quiet --allow-existing $(if $(filter file,$(origin PYTHON)),,--python "$(PYTHON)") .venv
-	@"$(UV)" pip install --python .venv --compile-bytecode $(PACKAGES)
-else
+ifeq ($(UV),$(BIN)/uv)
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'
 	@"$(PYTHON)" -m venv .venv
-	@$(BIN)/python -m pip install --disable-pip-version-check $(PACKAGES)
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+else
+	@"$(UV)" venv --quiet --allow-existing $(if $(filter file,$(origin PYTHON)),,--python "$(PYTHON)") .venv
 endif
+	@# uv does not read pip's settings, which may name a mirror.
+	@index=$${PIP_INDEX_URL:-$$($(BIN)/python -m pip config get global.index-url 2>/dev/null)}; \
+	"$(UV)" pip install --python .venv --compile-bytecode $${index:+--default-index "$$index"} $(PACKAGES)
 	@touch .venv/.installed $@

@@ -23,7 +23,8 @@ from agent_drills.site.building import write_site
 USUAL = ("tool-dispatcher", "agent-loop", "chunker", "mcp-server", "job-queue")
 FIRST_CELL = """async () => {
     await jupyterapp.restored;
-    const notebook = await jupyterapp.commands.execute("notebook:create-new", {kernelName: "python"});
+    const {commands} = jupyterapp;
+    const notebook = await commands.execute("notebook:create-new", {kernelName: "python"});
     await notebook.sessionContext.ready;
     await notebook.sessionContext.session.kernel.requestExecute({code: "1 + 1"}).done;
 }"""

@@ -1,4 +1,4 @@
-"""Whether the site, in Chromium, gives every bundled sample answer the verdict that it gets here."""
+"""Whether the site, in Chromium, gives each sample answer the verdict that it gets here."""
 
 import sys
 from collections import Counter

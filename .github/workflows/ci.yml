@@ -43,7 +43,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with: {python-version: "3.13"}
-      - run: python -m pip install -c constraints.txt -e ".[agents,dev]"
+      - run: python -m pip install -c constraints.txt -e ".[agents,site,dev]"
       - run: drills grade --reference
       - run: drills grade notebooks
       - run: python -m pytest --numprocesses auto tests/grading tests/practice tests/workspace

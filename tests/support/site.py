@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from agent_drills.grading.results import Result
 from agent_drills.workspace.notebooks import build_notebook
-from support.jupyter import NotebookPage, button
+from support.jupyter import MODEL, NotebookPage, button
 
 CHECK = """async ([path, page]) => {
     const {server} = [...jupyterapp.shell.widgets("right")].find((widget) => widget.server);
@@ -21,6 +21,7 @@ CHECK = """async ([path, page]) => {
     while (row && row.value[4] !== "Checked") row = await row.continue();
     return {message, result: row && JSON.parse(row.value[5]).result};
 }"""
+HAS_RUN = f"id => {MODEL}.sharedModel.cells.find(cell => cell.getId() === id).execution_count"
 
 
 def outcomes(result):
@@ -86,6 +87,13 @@ class SitePage(NotebookPage):
 
     def wait_until_idle(self):
         """A cell that is run starts the kernel."""
+
+    def output_of(self, *cell_ids):
+        """Runs them, and gives the last one's output."""
+        for cell_id in cell_ids:
+            cell = self.start_cell(cell_id)
+            self.page.wait_for_function(HAS_RUN, arg=cell_id)
+        return cell.locator(".jp-OutputArea")
 
     def download(self, label, path):
         with self.page.expect_download() as downloading:

@@ -74,8 +74,8 @@ export class Homes {
       const [first] = shell.widgets("main");
       shell.add(home, "main", { activate: false, mode: "tab-before", ref: first?.id ?? null });
       // JupyterLab opens one where there is nothing else. The page then has links to every file.
-      if (inFront && !known && first?.id.startsWith("launcher-")) {
-        first.close();
+      if (inFront && !known && (!first || first.id.startsWith("launcher-"))) {
+        first?.close();
         this.labShell.collapseLeft();
       }
     }

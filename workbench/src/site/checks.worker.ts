@@ -8,9 +8,6 @@ const SCRATCH = "/tmp/scratch";
 const TICK_MS = 50;
 const SIGTERM = 15;
 const MOST_MEMORY = 600 * 2 ** 20;
-// Python measures only its own stack, and not the browser's, which overflows first. With this
-// little, Python raises RecursionError in time.
-const SHORT_STACK_BYTES = 40 * 1024;
 const TOO_DEEP = "The code nests more deeply than a browser allows.";
 
 /** The part of Emscripten's module that is used here. */
@@ -20,9 +17,6 @@ interface Wasm {
   stackRestore(pointer: number): void;
   stringToNewUTF8(text: string): number;
   _PyRun_SimpleString(code: number): number;
-  _emscripten_stack_get_end(): number;
-  _PyThreadState_Get(): number;
-  _PyUnstable_ThreadState_SetStackProtection(thread: number, start: number, size: number): number;
 }
 
 /** Thrown through Python, which cannot catch it. */
@@ -36,15 +30,11 @@ class Checks {
   private readonly wasm: Wasm;
   private readonly runJob: number;
   private readonly stack: number;
-  private readonly thread: number;
   private readonly prepared = new Set<string>();
   private memory = new Uint8Array();
   private openFiles = 0;
   /** The libraries that the last job imported. The next will find them loaded. */
   private imported = "";
-  private events = 0;
-  /** The numbers of the job's events before which the browser's stack has overflowed. */
-  private readonly tooDeep = new Set<number>();
   private nextTick = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -63,7 +53,6 @@ class Checks {
       worker.start(${JSON.stringify(settings.modules.join(" "))})`);
     this.runJob = this.wasm.stringToNewUTF8("worker.run_job()");
     this.stack = this.wasm.stackSave();
-    this.thread = this.wasm._PyThreadState_Get();
     // Python looks at this often, for a signal. It gets one at each tick, and checks its limits.
     const signals = Object.defineProperty({}, 0, { get: () => this.tick(), set() {} });
     python.setInterruptBuffer(signals as Uint8Array);
@@ -71,28 +60,19 @@ class Checks {
 
   async run({ job, checks }: Job): Promise<void> {
     if (!this.prepared.has(checks)) await this.prepare(checks);
-    this.tooDeep.clear();
     let ending = this.attempt(job);
-    while (await this.canTryAgain(ending, checks)) ending = this.attempt(job);
-    if (!(ending instanceof Left)) post({ line: JSON.stringify(["ending", ...crash(ending)]) });
-    post({ ended: true, fit: true });
-    this.restore();
-    if (this.imported) await this.prepare(checks);
-  }
-
-  private async canTryAgain(ending: unknown, checks: string): Promise<boolean> {
-    if (ending instanceof Left && ending.toFetch) {
+    while (ending instanceof Left && ending.toFetch) {
       post("paused");
       this.restore();
       await fetchModule(this.python, ending.toFetch);
       this.imported = ending.toFetch;
       await this.prepare(checks);
-      return true;
+      ending = this.attempt(job);
     }
-    if (!isOverflow(ending) || this.tooDeep.has(this.events)) return false;
-    this.tooDeep.add(this.events);
+    if (!(ending instanceof Left)) post({ line: JSON.stringify(["ending", ...crash(ending)]) });
+    post({ ended: true, fit: true });
     this.restore();
-    return true;
+    if (this.imported) await this.prepare(checks);
   }
 
   private async prepare(checks: string): Promise<void> {
@@ -112,7 +92,6 @@ class Checks {
     const { wasm, python } = this;
     const pickled = Uint8Array.from(atob(job), (letter) => letter.charCodeAt(0));
     python.FS.writeFile("/tmp/job", pickled);
-    this.events = 0;
     post("begun");
     this.nextTick = performance.now() + TICK_MS;
     try {
@@ -145,12 +124,6 @@ class Checks {
     }
   }
 
-  private limitStack(short: boolean): void {
-    const { wasm, stack } = this;
-    const end = short ? stack - SHORT_STACK_BYTES : wasm._emscripten_stack_get_end();
-    wasm._PyUnstable_ThreadState_SetStackProtection(this.thread, end, stack - end);
-  }
-
   private tick(): number {
     if (performance.now() < this.nextTick) return 0;
     this.nextTick = performance.now() + TICK_MS;
@@ -165,8 +138,6 @@ class Checks {
     if (kind === "imported") this.imported = value;
     else post({ line });
     if (kind === "ending") throw new Left();
-    if (!kind.startsWith("load")) this.events += 1;
-    this.limitStack(this.tooDeep.has(this.events));
     return length;
   }
 }

@@ -11,6 +11,7 @@ import { Site } from "./site";
 
 type Context = NonNullable<ReturnType<IDocumentManager["contextForWidget"]>>;
 
+const KERNEL = "python";
 const START_PAGE = "00_start_here.ipynb";
 
 function tell(error: unknown): void {
@@ -26,6 +27,8 @@ export async function openSite(app: JupyterFrontEnd, documents: IDocumentManager
   const openFiles = () =>
     [...app.shell.widgets("main")].flatMap((widget) => documents.contextForWidget(widget) ?? []);
   window.addEventListener("focus", () => void catchUp(openFiles(), app));
+  // So that another tab finds what was typed last.
+  window.addEventListener("blur", () => void saveAll(openFiles()).catch(() => {}));
   try {
     const { handout } = await site.opened;
     await site.loadStyle();
@@ -34,6 +37,9 @@ export async function openSite(app: JupyterFrontEnd, documents: IDocumentManager
       const first = handout && !openFiles().length ? START_PAGE : null;
       const path = new URLSearchParams(location.search).get("path") ?? first;
       if (path) void app.commands.execute("docmanager:open", { path }).catch(tell);
+      app.shell.currentChanged?.connect((_, { newValue }) => {
+        showInTheAddress(newValue ? documents.contextForWidget(newValue)?.path : undefined);
+      });
     });
   } catch (error) {
     const advice = "Reload the page to try again. Your notebooks are still here.";
@@ -42,10 +48,23 @@ export async function openSite(app: JupyterFrontEnd, documents: IDocumentManager
   return site;
 }
 
+/** So that a reload or a bookmark comes back to it. */
+function showInTheAddress(path: string | undefined): void {
+  const query = path ? `?${new URLSearchParams({ path })}` : "";
+  history.replaceState(history.state, "", location.pathname + query);
+}
+
 /** Check needs no kernel, and each is another Python to fetch and to keep in memory. */
 function startKernelOnFirstRun({ sessionContext }: NotebookPanel): void {
-  const preference = { ...sessionContext.kernelPreference, name: "python", shouldStart: false };
-  sessionContext.kernelPreference = preference;
+  sessionContext.kernelPreference = { ...sessionContext.kernelPreference, shouldStart: false };
+  void sessionContext.ready.then(() => {
+    const preference = { ...sessionContext.kernelPreference, name: KERNEL, shouldStart: true };
+    sessionContext.kernelPreference = preference;
+  });
+}
+
+async function saveAll(open: Context[]): Promise<void> {
+  for (const file of open) if (file.model.dirty) await file.save();
 }
 
 /** A file that was saved elsewhere is read again, unless it has changes of its own here. */
@@ -65,7 +84,7 @@ function transferButtons(
 ): Widget {
   async function afterSaving(work: () => Promise<void>): Promise<void> {
     try {
-      for (const file of openFiles()) if (file.model.dirty) await file.save();
+      await saveAll(openFiles());
       await work();
     } catch (error) {
       tell(error);

@@ -5,7 +5,7 @@ import asyncio
 import contextlib
 import gc
 import importlib
-import json
+import json.scanner
 import os
 import pickle
 import signal
@@ -44,6 +44,9 @@ def start(fetchable: str) -> None:
     vars(asyncio.events)["_event_loop_policy"] = None
     vars(asyncio)["run"] = asyncio.runners.run
     asyncio._set_running_loop(None)
+    # On deep JSON, the scanner in C overflows the browser's stack before Python notices.
+    vars(json.scanner)["make_scanner"] = vars(json.scanner)["py_make_scanner"]
+    vars(json)["_default_decoder"] = json.JSONDecoder()
     threads.install(threads.Host(_idle, _give_up, _PATIENCE_SECONDS))
     _suites = lasting_suites()
     adapt_standard_library()
