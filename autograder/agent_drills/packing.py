@@ -12,7 +12,7 @@ from agent_drills.grading.challenge import Challenge, load_challenge
 Receiver = Literal["student", "grader"]
 """A grader, such as Gradescope, also gets the hidden checks."""
 
-_ANSWERS = ("solution.py", "debrief.md", "wrong.toml", "survivors.toml", "right")
+_ANSWERS = ("solution.py", "solution", "debrief.md", "wrong.toml", "survivors.toml", "right")
 
 
 def packed_files(challenge: Challenge, receiver: Receiver) -> list[Path]:
@@ -24,7 +24,11 @@ def packed_files(challenge: Challenge, receiver: Receiver) -> list[Path]:
     listed = [path for pattern in challenge.files for path in sorted(folder.glob(pattern))]
     checks = challenge.check_paths if receiver == "grader" else (challenge.checks_path,)
     pending = [*checks, *listed, folder / "__init__.py"]
-    found = {folder / "challenge.toml", folder / "starter.py", *challenge.statement_paths}
+    found = {
+        folder / "challenge.toml",
+        *files_at(challenge.starter_path),
+        *challenge.statement_paths,
+    }
     while pending:
         path = pending.pop()
         if path.is_file() and path not in found:
@@ -36,8 +40,10 @@ def packed_files(challenge: Challenge, receiver: Receiver) -> list[Path]:
 
 def practice_files(challenge: Challenge) -> list[Path]:
     """For a copy that is for practice, and shows answers. It still has no hidden check."""
-    answers = [*(challenge.folder / name for name in _ANSWERS), *challenge.right_paths]
-    shown = (path for path in answers if path.is_file() and path.name != "survivors.toml")
+    shown = (
+        path for n in _ANSWERS if n != "survivors.toml" for path in files_at(challenge.folder / n)
+    )
+    shown = (path for path in shown if path.is_file())
     return [*packed_files(challenge, "student"), *(p.relative_to(challenge.folder) for p in shown)]
 
 
@@ -50,6 +56,14 @@ def pack(challenge: Challenge, receiver: Receiver, parent: Path) -> Challenge:
         with replacing(target / name) as file:
             file.write(content)
     return load_challenge(target)
+
+
+def files_at(path: Path) -> list[Path]:
+    """A file itself, or the files in a folder."""
+    if not path.is_dir():
+        return [path]
+    files = (file for file in path.rglob("*") if file.is_file())
+    return [f for f in files if not f.name.startswith(".") and "__pycache__" not in f.parts]
 
 
 def _refuse_a_secret(challenge: Challenge, path: Path, receiver: Receiver) -> None:

@@ -58,7 +58,9 @@ def audit_challenges(
     progress: Progress = lambda items, description, total: items,
 ) -> list[Audit]:
     """Audit the challenges with these ids, or all of them."""
-    audits = [Audit(challenge, challenge.install_advice) for challenge in catalog.select(ids)]
+    ids = list(ids)
+    challenges = catalog.select(ids) if ids else [*catalog, *catalog.projects]
+    audits = [Audit(challenge, challenge.install_advice) for challenge in challenges]
     due = [audit for audit in audits if not audit.skipped]
     for audit in due:
         audit.findings += inspection.name_faults(audit.challenge, catalog)
@@ -69,7 +71,9 @@ def audit_challenges(
         for audit, findings in progress(outcomes, "Sample answers", len(trials)):
             audit.findings += (finding for finding in findings if finding not in audit.findings)
     if mutants:
-        _try_mutants([audit for audit in due if audit.reference_passes], jobs, progress)
+        _try_mutants(
+            [a for a in due if a.reference_passes and not a.challenge.is_project], jobs, progress
+        )
     return audits
 
 
@@ -98,10 +102,10 @@ def _plan(audit: Audit, grader: Grader, details: bool) -> list[tuple[Audit, Tria
         return []
     audit.reference_passes = True
     paths = challenge.right_paths
+    of_a_project = trials.project_starter, trials.project_tests
     planned: list[Trial] = [
         trials.packed_copies,
-        trials.starter,
-        trials.examples,
+        *(of_a_project if challenge.is_project else (trials.starter, trials.examples)),
         partial(inspection.design_faults, challenge),
         *(partial(trials.right, path) for path in paths),
     ]

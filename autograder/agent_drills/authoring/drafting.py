@@ -1,4 +1,4 @@
-"""Starts a new challenge as a copy of the small working one in `draft/`."""
+"""Starts a new challenge as a copy of the small working one in `draft/`, or `draft_project/`."""
 
 import builtins
 import keyword
@@ -12,10 +12,8 @@ from agent_drills.basics.tables import Slug
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import load_catalog
 
-_DRAFT = Path(__file__).with_name("draft")
 
-
-def draft_challenge(challenge_id: str, parent: Path) -> Path:
+def draft_challenge(challenge_id: str, parent: Path, is_project: bool = False) -> Path:
     """Write it to a new folder in `parent`, and return that folder."""
     try:
         TypeAdapter(Slug).validate_python(challenge_id)
@@ -29,7 +27,7 @@ def draft_challenge(challenge_id: str, parent: Path) -> Path:
     if folder.exists():
         raise DrillsError(f"{folder} exists already. Nothing was written.")
     catalog = load_catalog([parent] if any(parent.glob("*/challenge.toml")) else [])
-    for other in catalog:
+    for other in catalog.known:
         if other.id == challenge_id:
             raise DrillsError(f"The id {challenge_id!r} is taken by {other.folder}.")
 
@@ -41,11 +39,15 @@ def draft_challenge(challenge_id: str, parent: Path) -> Path:
         "my_challenge": function,
         "My challenge": challenge_id.replace("-", " ").capitalize(),
     }
+
+    def renamed(text: str) -> str:
+        return re.sub("|".join(names), lambda found: names[found[0]], text)
+
     folder.mkdir(parents=True)
-    for source in _DRAFT.rglob("*"):
+    draft = Path(__file__).with_name("draft_project" if is_project else "draft")
+    for source in draft.rglob("*"):
         if source.suffix in (".py", ".md", ".toml"):
-            text = re.sub("|".join(names), lambda found: names[found[0]], read_text(source))
-            target = folder / source.relative_to(_DRAFT)
-            target.parent.mkdir(exist_ok=True)
-            target.write_text(text, encoding="utf-8")
+            target = folder / renamed(source.relative_to(draft).as_posix())
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(renamed(read_text(source)), encoding="utf-8")
     return folder

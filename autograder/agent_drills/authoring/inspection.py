@@ -14,6 +14,7 @@ from agent_drills.grading.mistakes import Mistake
 from agent_drills.grading.running.examination import CheckInfo
 
 FEWEST_RIGHT_ANSWERS = 3
+FEWEST_RIGHT_PROJECTS = 2
 
 
 def file_faults(challenge: Challenge) -> Iterator[Fault]:
@@ -26,6 +27,11 @@ def file_faults(challenge: Challenge) -> Iterator[Fault]:
         folder / "debrief.md": "what a learner reads after a pass",
         folder / "wrong.toml": "a known wrong answer for each rule",
     }
+    if challenge.is_project:
+        del contents[folder / "starter.py"], contents[challenge.reference_path]
+        contents[challenge.starter_path / "pyproject.toml"] = "the table [tool.agent-drills]"
+        if not challenge.reference_path.is_dir():
+            yield Fault("There is no solution/.", "Put there the files that the reference changes.")
     for path, content in contents.items():
         mend = f"Make {path.name} a UTF-8 file that holds {content}."
         try:
@@ -37,7 +43,8 @@ def file_faults(challenge: Challenge) -> Iterator[Fault]:
 
 def name_faults(challenge: Challenge, catalog: Catalog) -> Iterator[Fault]:
     """Answers are found by their names. Of two challenges that share one, the later gives way."""
-    for other in takewhile(lambda other: other is not challenge, catalog):
+    others = () if challenge.is_project else catalog
+    for other in takewhile(lambda other: other is not challenge, others):
         for name in sorted({*challenge.defines} & {*other.defines}):
             yield Fault(
                 f"{other.id} defines {name} too, so an answer to one is graded for both.",
@@ -57,8 +64,9 @@ def hint_faults(challenge: Challenge) -> Iterator[Fault]:
 
 def check_faults(challenge: Challenge, checks: Sequence[CheckInfo]) -> Iterator[Fault]:
     rule_ids = [rule.id for rule in challenge.rules]
+    by_tests = {rule.id for rule in challenge.rules if rule.catches}
     for rule_id in rule_ids:
-        if not any(check.rule == rule_id for check in checks):
+        if rule_id not in by_tests and not any(check.rule == rule_id for check in checks):
             yield Fault(
                 f"The rule {rule_id} has no check.",
                 f'Add a function test_... to checks.py, marked @rule("{rule_id}").',
@@ -86,15 +94,16 @@ def mistake_faults(challenge: Challenge, mistakes: Sequence[Mistake]) -> Iterato
 
 def design_faults(challenge: Challenge) -> Iterator[Fault]:
     paths = challenge.right_paths
-    if len(paths) < FEWEST_RIGHT_ANSWERS:
+    fewest = FEWEST_RIGHT_PROJECTS if challenge.is_project else FEWEST_RIGHT_ANSWERS
+    if len(paths) < fewest:
         yield Fault(
-            f"right/ holds {len(paths)} of the {FEWEST_RIGHT_ANSWERS} answers that it needs.",
-            "Add right/NAME.py, with a design that differs from the others.",
+            f"right/ holds {len(paths)} of the {fewest} answers that it needs.",
+            "Add one to right/, with a design that differs from the others.",
         )
     has_stretch = any(rule.tier == "stretch" for rule in challenge.rules)
-    if has_stretch and CORE_ONLY not in (path.name for path in paths):
+    if has_stretch and CORE_ONLY not in (path.stem for path in paths):
         yield Fault(
-            f"right/{CORE_ONLY} is missing.",
+            f"right/{CORE_ONLY}{challenge.starter_path.suffix} is missing.",
             "Write an answer there that meets only the core rules.",
         )
     designs = defaultdict(list, {reference_answer(challenge).fingerprint: ["the reference"]})

@@ -5,22 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent_drills.basics.files import read_text
-from agent_drills.grading.answers import Answer, answer_from_code
+from agent_drills.grading.answers import Answer, answer_from_code, answer_from_files
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.finding.statements import Statement, statements_of
 from agent_drills.grading.finding.stubs import is_stub
 from agent_drills.grading.mistakes import Mistake, wrong_code
+from agent_drills.grading.projects import right_files, wrong_files
 from agent_drills.grading.submission import Cell
 
-CORE_ONLY = "core_only.py"
+CORE_ONLY = "core_only"
 
 
 def wrong_answer(challenge: Challenge, mistake: Mistake) -> Answer:
     """Raises `DrillsError` if an edit does not point at one place of its own."""
+    if challenge.is_project:
+        return answer_from_files(challenge, wrong_files(challenge, mistake), mistake.name)
     return answer_from_code(challenge, wrong_code(challenge, mistake))
 
 
 def right_answer(challenge: Challenge, path: Path) -> Answer:
+    if challenge.is_project:
+        return answer_from_files(challenge, right_files(challenge, path), path.name)
     return answer_from_code(challenge, read_text(path), path.name)
 
 

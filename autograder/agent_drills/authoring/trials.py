@@ -11,12 +11,20 @@ from agent_drills.authoring.findings import Fault, Finding, Remark, first_failur
 from agent_drills.authoring.samples import CORE_ONLY, empty_answer, right_answer, wrong_answer
 from agent_drills.basics.files import read_text
 from agent_drills.errors import DrillsError
-from agent_drills.grading.answers import Answer, answer_from_code, reference_answer
+from agent_drills.grading.answers import (
+    Answer,
+    answer_from_code,
+    answer_from_files,
+    reference_answer,
+)
 from agent_drills.grading.challenge import Challenge, Rule
 from agent_drills.grading.finding.compiler import compile_program
+from agent_drills.grading.finding.folders import is_one_answer, read_work
 from agent_drills.grading.finding.statements import Broken, Statement, parts_of
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.mistakes import Mistake
+from agent_drills.grading.own_tests import OwnTests
+from agent_drills.grading.projects import starter_files
 from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.submission import Cell
 from agent_drills.packing import Receiver, pack
@@ -51,6 +59,8 @@ class Trials:
         for receiver in receivers:
             with TemporaryDirectory(prefix="drills-") as folder:
                 copy = pack(self.challenge, receiver, Path(folder))
+                checked = tuple(rule for rule in copy.rules if not rule.catches)
+                copy = copy.model_copy(update={"rules": checked})
                 outcome = self.grader.attempt(replace(reference, challenge=copy))
             if isinstance(outcome, Ungraded):
                 evidence = outcome.cause
@@ -93,6 +103,31 @@ class Trials:
                         "Make its checks assert something that the answer did.",
                     )
 
+    def project_starter(self) -> Iterator[Finding]:
+        project = self.challenge
+        starter = answer_from_files(project, starter_files(project), "starter")
+        if not is_one_answer(project.starter_path) or (
+            read_work(project.starter_path).challenge != project.id
+        ):
+            mend = f'Give its pyproject.toml a [tool.agent-drills] with project = "{project.id}".'
+            yield Fault("The starter does not say which project it is.", mend)
+        result = self.grader.grade(replace(starter, started=True))
+        if not result.was_checked:
+            yield Fault("The starter does not load.", "Mend it.", first_failure(result))
+        elif result.status == "passed":
+            yield Fault("The starter passes.", "Add a core rule that it misses.")
+
+    def project_tests(self) -> Iterator[Finding]:
+        """The reference's own tests, and the starter's that it keeps."""
+        program = reference_answer(self.challenge).program
+        assert program
+        tests = OwnTests(self.grader, self.challenge)
+        tests.sort([program])
+        if tests.error or tests.unfair or not tests.fair:
+            first = "".join(f"{one.name}\n{one.message}" for one in tests.unfair[:1])
+            what = "The reference does not pass tests of its own."
+            yield Fault(what, "Mend its tests/test_*.py.", tests.error or first)
+
     def examples(self) -> Iterator[Finding]:
         reference = Cell(self.challenge.reference, self.challenge.reference_path.name, "script")
         paths = self.challenge.statement_paths
@@ -118,7 +153,7 @@ class Trials:
                 "If it keeps the rules, the check asks too much: loosen it. Else mend the answer.",
                 first_failure(result),
             )
-        elif path.name == CORE_ONLY and result.stretch and not lost:
+        elif path.stem == CORE_ONLY and result.stretch and not lost:
             yield Fault(
                 f"{name} meets every stretch rule.",
                 "Take out what only they ask for, to show that no core check needs it.",

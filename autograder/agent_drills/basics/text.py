@@ -1,6 +1,7 @@
 """Text for people to read: counted nouns, and other people's text made safe to print."""
 
 import re
+from difflib import unified_diff
 
 # Control characters, marks that reverse the direction of text, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
@@ -29,3 +30,9 @@ def cut(text: str, length: int) -> str:
         return text
     head = length * 2 // 3
     return f"{text[:head]} ... [{len(text) - length:,} more] ... {text[head - length :]}"
+
+
+def diff_lines(before: str, after: str) -> list[str]:
+    """With "…" between its pieces."""
+    diff = unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=2)
+    return ["…" if line.startswith("@@") else line for line in list(diff)[3:]]

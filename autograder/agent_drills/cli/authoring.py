@@ -21,14 +21,15 @@ T = TypeVar("T")
     metavar="DIR",
     help="The folder of your challenges. It is made if need be.",
 )
-def new(challenge_id: str, parent: Path) -> None:
+@click.option("--project", is_flag=True, help="One whose starter is a repository.")
+def new(challenge_id: str, parent: Path, project: bool) -> None:
     """Write a small working challenge, to make your own from."""
     from agent_drills.authoring.drafting import draft_challenge
 
-    folder = draft_challenge(challenge_id, parent)
+    folder = draft_challenge(challenge_id, parent, project)
     quoted = f'"{parent}"' if " " in str(parent) else parent
     click.echo(f"Wrote {folder}. Make it yours, starting with challenge.toml, and prove it with:")
-    click.echo(f"  drills audit {challenge_id} --challenges {quoted} --mutants")
+    click.echo(f"  drills audit {challenge_id} --challenges {quoted}{' --mutants' * (not project)}")
 
 
 @click.command()

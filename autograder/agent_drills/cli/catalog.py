@@ -18,11 +18,16 @@ def list_challenges(as_json: bool, own_folders: tuple[Path, ...]) -> None:
     catalog, _ = catalog_here(own_folders)
     if as_json:
         keys = {"id", "title", "summary", "track", "par_minutes", "limit_minutes", "rules"}
-        listed = [c.model_dump(include=keys, exclude_defaults=not c.levels) for c in catalog]
+        unlisted = {"rules": {"__all__": {"catches"}}}
+        listed = [
+            c.model_dump(include=keys, exclude=unlisted, exclude_defaults=not c.levels)
+            for c in catalog
+        ]
         click.echo(json.dumps(listed, indent=2))
         return
-    width = max(len(challenge.id) for challenge in catalog)
-    for track, challenges in groupby(catalog, key=lambda challenge: challenge.track):
+    every = (*catalog, *catalog.projects)
+    width = max(len(challenge.id) for challenge in every)
+    for track, challenges in groupby(every, key=lambda challenge: challenge.track):
         click.secho(track, bold=True)
         for c in challenges:
             minutes = f"{c.par_minutes}-{c.limit_minutes} min"

@@ -16,10 +16,12 @@ from agent_drills.cli.workspace import finish_recording, id_and_folder, open_wor
 from agent_drills.errors import DrillsError, MachineError
 from agent_drills.exercises.checker import checker
 from agent_drills.exercises.exercise import UNTIMED, Exercise
-from agent_drills.exercises.kind import exercise_types, open_exercise, setting_in
+from agent_drills.exercises.kind import exercise_types, kinds, open_exercise, setting_in
+from agent_drills.exercises.one_off import OneOff
 from agent_drills.exercises.question import Question, Verdict
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Catalog
+from agent_drills.grading.finding.folders import is_one_answer
 from agent_drills.grading.results import Result
 from agent_drills.workspace.files import Work, Workspace
 from agent_drills.workspace.saves import answers_in_plain_files, read_work, saves, work_files
@@ -45,10 +47,10 @@ def check(
     The exit code is 1 unless they all pass.
     """
     challenge_id, folder = id_and_folder(challenge_id, folder)
-    place = open_folder(folder, own_folders)
+    place = open_folder(folder, own_folders, challenge_id)
     asked = [place.asking(challenge_id)] if challenge_id else place.asked
     found, unreadable = place.read(work_files(place.path), asked)
-    found = [one for one in found if one.answer.started]
+    found = [one for one in found if one.answer.started or place.is_one_answer]
     if not found and not unreadable:
         what = asked[0][1].challenge.id if challenge_id else "any challenge"
         click.echo(f"{place.path} has no answer to {what} yet. Write one, and save it.")
@@ -75,6 +77,8 @@ def _debug(answer: Answer, result: Result, wanted: str | None) -> None:
     click.secho(printable(f"\nRunning the check: {check.name}"), bold=True)
     click.secho("It stops where it fails, at a breakpoint() in your code, or on Ctrl-C.", dim=True)
     file = Path(answer.source).resolve()
+    if file.is_dir():
+        click.secho("It runs on a copy of the folder.", dim=True)
     filenames = {file.name: str(file)} if file.suffix == ".py" else {}
     if (raised := replay(answer, result, check, filenames)) is None:
         click.echo("This check passes.")
@@ -93,7 +97,7 @@ def watch(folder: Path | None, timed: str | None, own_folders: tuple[Path, ...])
     It begins with the files that have changed since their last Check. In the folder of a mock
     interview or a bug hunt it starts that clock.
     """
-    place = open_folder(folder, own_folders)
+    place = open_folder(folder, own_folders, timed)
     exercise = place.asking(timed)[0] if timed else None
     if place.one_off:
         exercise = place.one_off if place.one_off.state == "open" else None
@@ -126,6 +130,7 @@ class Folder:
         self.one_off = open_exercise(workspace, setting) if setting else None
         calls = (call for one in exercise_types().values() for call in one.always_in(workspace))
         exercises = [self.one_off] if self.one_off else [open_exercise(workspace, c) for c in calls]
+        self.is_one_answer = bool(setting) and is_one_answer(self.path)
         self.asked = [(exercise, q) for exercise in exercises for q in exercise.questions]
 
     def asking(self, challenge_id: str) -> tuple[Exercise, Question]:
@@ -137,6 +142,9 @@ class Folder:
     ) -> tuple[list[Found], bool]:
         """The answers in the order of their files, and whether an answer's file is unreadable."""
         self.workspace.store.refresh()
+        if self.is_one_answer:
+            work = self._work()
+            return [Found(e, q, q.answer_in(work), work) for e, q in asked], False
         work, faults = read_work(paths, [question.challenge for _, question in asked])
         stems = {question.challenge.stem for _, question in asked}
         unreadable = [path for path in faults if path.stem in stems]
@@ -169,9 +177,9 @@ class Folder:
 
     def watch(self, timed: Exercise | None) -> None:
         """Until Ctrl-C. The clock of `timed` runs meanwhile."""
-        checker().warm_up((timed or self.asked[0][0]).questions[0].challenge)
+        checker().warm_up((timed or self.asked[0][0]).questions[0])
         last_saved: float | None = None
-        for saved in saves(self.path):
+        for saved in saves(self.path, self.is_one_answer):
             is_first = last_saved is None
             if timed and last_saved and time.monotonic() - last_saved < timed.limit_minutes * 60:
                 timed.sitting.be_present()  # After longer, it is not known that anybody works.
@@ -197,11 +205,22 @@ class Folder:
         show(exercise.outcome())
 
     def _work(self) -> Work:
+        if isinstance(self.one_off, OneOff):
+            return self.one_off.work_in(self.path)
         return read_work(work_files(self.path), [q.challenge for _, q in self.asked])[0]
 
 
-def open_folder(folder: Path | None, own_folders: tuple[Path, ...]) -> Folder:
-    return Folder(folder or Path(), open_workspace(folder, own_folders))
+def open_folder(
+    folder: Path | None, own_folders: tuple[Path, ...], challenge_id: str | None = None
+) -> Folder:
+    """In a workspace, the challenge that is named may have a folder of its own."""
+    path, workspace = folder or Path(), open_workspace(folder, own_folders)
+    if challenge_id and not setting_in(path):
+        challenge = workspace.catalog[challenge_id]
+        for own in filter(None, (k.folder_for(workspace, challenge) for k in kinds().values())):
+            if not setting_in(path := own):
+                raise DrillsError(f"{workspace.folder} has no {challenge.id} yet.")
+    return Folder(path, workspace)
 
 
 format_option = click.option(

@@ -15,7 +15,12 @@ from agent_drills.cli import options
 from agent_drills.cli.class_options import class_options, given_options
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from agent_drills.grading.challenge import Catalog
     from agent_drills.grading.results import Result, Ungraded
+    from agent_drills.grading.submission import Submission
+    from agent_drills.grading.tasks import Task
     from agent_drills.workspace.grading_run import GradingRun
 
 NOT_GRADED = 3
@@ -95,10 +100,17 @@ def grade(
             own_folders=own_folders,
             min_score=min_score,
             jobs=jobs,
+            tasks_in=_tasks_in,
         )
     _print(run, every_rule=stretch or reference, to_stderr=quiet)
     _write_files(run.results, json_file, junit_file, stretch or reference, ungraded=run.ungraded)
     raise SystemExit(NOT_GRADED if run.ungraded else 0 if run.succeeded else 1)
+
+
+def _tasks_in(submission: Submission, catalog: Catalog) -> Sequence[Task]:
+    from agent_drills.exercises.kind import tasks_in  # Most runs need not wait for this import.
+
+    return tasks_in(submission, catalog)
 
 
 def _print(run: GradingRun, every_rule: bool, to_stderr: bool) -> None:

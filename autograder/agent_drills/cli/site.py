@@ -32,7 +32,8 @@ def site(
         course = read_course(course_file or COURSE_FILE)
         challenges = course.challenges(assignment, course.catalog(own_folders))
     else:
-        challenges = list(load_catalog(own_folders))
+        catalog = load_catalog(own_folders)
+        challenges = [*catalog, *catalog.projects]
     prove_packed_copies(challenges, "student")
     write_site(folder, challenges, is_handout=bool(assignment))
     answers = "no reference" if assignment else "their references"

@@ -6,7 +6,7 @@ import click
 
 from agent_drills.basics.text import count
 from agent_drills.cli.options import challenges_option
-from agent_drills.exercises.kind import setting_in, workspace_folder
+from agent_drills.exercises.kind import setting_in, workspace_around
 from agent_drills.grading.challenge import Catalog, load_catalog
 from agent_drills.grading.trust import trust
 from agent_drills.views.blocks import View
@@ -56,16 +56,25 @@ def lab(arguments: tuple[str, ...], own_folders: tuple[Path, ...]) -> None:
     """
     named = bool(arguments) and not arguments[0].startswith("-")
     folder = Path(arguments[0]) if named else default_workspace()
+    if setting := setting_in(folder):
+        workspace = workspace_around(setting, folder)
+        first = folder.resolve().relative_to(workspace.resolve()) / "README.md"
+        open_lab(workspace, arguments[named:], first.as_posix())
     _write(folder, "ipynb", own_folders)
     open_lab(folder, arguments[named:])
 
 
-def open_workspace(folder: Path | None, own_folders: tuple[Path, ...]) -> Workspace:
+def open_workspace(
+    folder: Path | None, own_folders: tuple[Path, ...], may_be_new: bool = False
+) -> Workspace:
     """The one that a command is to work in. The folder of an exercise in it stands for it."""
     here = folder or Path()
     if setting := setting_in(here):
-        folder = workspace_folder(setting, here.resolve().parent)
-    found = find_workspace(folder)
+        found = workspace_around(setting, here)
+    elif may_be_new and folder and not (folder.exists() and any(folder.iterdir())):
+        _write(found := folder, "ipynb", own_folders)
+    else:
+        found = find_workspace(folder)
     workspace = Workspace(found, _contents_of(found, own_folders).catalog)
     click.get_current_context().call_on_close(lambda: finish_recording(workspace))
     return workspace
@@ -104,6 +113,12 @@ def show(view: View) -> None:
     click.echo(as_text(view))
 
 
+def remember_own_folders(workspace: Path, own_folders: tuple[Path, ...]) -> None:
+    trust(own_folders)
+    workspace.mkdir(parents=True, exist_ok=True)
+    save_settings(workspace, load_contents(workspace, own_folders).settings)
+
+
 def _contents_of(workspace: Path, own_folders: tuple[Path, ...]) -> Contents:
     contents = load_contents(workspace, own_folders)
     for note in contents.notes:
@@ -116,9 +131,7 @@ def _write(
 ) -> None:
     contents = _contents_of(folder, own_folders)
     if own_folders:
-        trust(own_folders)
-        folder.mkdir(parents=True, exist_ok=True)
-        save_settings(folder, contents.settings)
+        remember_own_folders(folder, own_folders)
     if kind == "py":
         changes = write_plain_files(folder, list(contents.catalog))
     else:

@@ -27,5 +27,7 @@ def shown(number: Fraction | None, places: int = 2) -> str:
 
 def share_met(result: Result | None, stretch: bool) -> Fraction:
     """`Result.score` before it was rounded, from 0 to 1."""
+    if result and result.share:
+        return Fraction(result.share.done, result.share.total or 1)
     rules = (result.rules if stretch else result.core) if result and result.was_checked else ()
     return Fraction(sum(rule.met for rule in rules), len(rules) or 1)

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.question import Question
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.running.jobs import Runner
@@ -33,18 +34,19 @@ class Checker:
                 known = self._graders[folder] = stamp, Grader(runner=self.runner)
             return known[1]
 
-    def load(self, challenge: Challenge) -> None:
+    def load(self, question: Question) -> None:
         """Its checks, while the learner reads. Opening a notebook runs no stranger's code."""
+        challenge = question.challenge
         with suppress(DrillsError, OSError):  # Check will report it.
             is_ours = challenge.is_bundled or is_trusted(challenge.folder)
             if is_ours and not challenge.install_advice:
-                self.grader_for(challenge).checks_of(challenge)
+                question.warm_up(self.grader_for(challenge))
 
-    def warm_up(self, challenge: Challenge) -> None:
+    def warm_up(self, question: Question) -> None:
         """`load` in a thread, unless the host has its own runner, and so its own way."""
 
         def load() -> None:
-            self.load(challenge)
+            self.load(question)
             import_module("IPython.core.inputtransformer2")  # For the first cell with a magic.
 
         if not self.runner:

@@ -129,6 +129,18 @@ class Exercise:
             self.end(work)
         return self._debug(value, work) if action == "debug" else None
 
+    def open_hint(self) -> tuple[int, tuple[str, ...]]:
+        """Gives how many of the present hints are now open, and all of them."""
+        raise DrillsError(f"A {self.title.partition(':')[0].lower()} has no hints.")
+
+    def again(self) -> str:
+        """For a terminal: keep the work and bring back the starter. Gives what to say."""
+        raise DrillsError("This exercise cannot be begun again. Set a new one.")
+
+    def names(self) -> dict[str, object]:
+        """What its notebook's first cell defines in the kernel."""
+        return {}
+
     def _debug(self, value: str, work: Work) -> Scratch:
         """`value` is the challenge's id and the check's."""
         for question in self.questions:

@@ -7,14 +7,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
-from agent_drills.basics.tables import read_table
 from agent_drills.exercises import kind_folders
 from agent_drills.exercises.exercise import Exercise, Outcome, Tab
 from agent_drills.exercises.one_off import OneOff
-from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.challenge import Catalog, Challenge
+from agent_drills.grading.submission import Submission
+from agent_drills.grading.tasks import Task
 from agent_drills.practice.progress import Progress
 from agent_drills.views.blocks import Button, Line, Span
-from agent_drills.workspace.calls import Call
+from agent_drills.workspace.calls import Call, Setting
 from agent_drills.workspace.files import Workspace
 
 
@@ -49,6 +50,14 @@ class Kind:
         """For a button whose action is "<the kind's folder>.<action>", in any panel."""
         return None
 
+    def task(self, challenge: Challenge) -> Task | None:
+        """How a file of this kind is graded, if not as an answer to its challenge."""
+        return None
+
+    def folder_for(self, workspace: Workspace, challenge: Challenge) -> Path | None:
+        """Where a command that names this challenge finds it, if not in the workspace itself."""
+        return None
+
 
 @cache
 def kinds() -> dict[str, Kind]:
@@ -70,9 +79,23 @@ def open_exercise(workspace: Workspace, call: Call) -> Exercise:
     return exercise_types()[type(call)](workspace, call)
 
 
-def setting_in(folder: Path) -> Call | None:
+def one_off_types() -> list[type[OneOff]]:
+    return [found for found in exercise_types().values() if issubclass(found, OneOff)]
+
+
+def setting_in(folder: Path) -> Setting | None:
     """How the exercise was set, if this is the folder of a one-off's plain files."""
-    for found in exercise_types().values():
-        if issubclass(found, OneOff) and (path := folder / f"{found.kind}.toml").exists():
-            return read_table(path, found.call_type, name=folder.resolve().name)
-    return None
+    return next(filter(None, (found.setting_in(folder) for found in one_off_types())), None)
+
+
+def workspace_around(setting: Setting, folder: Path) -> Path:
+    """Of the folder of plain files in which this setting was found."""
+    [found] = (found for found in one_off_types() if found.call_type is type(setting))
+    return found.workspace_around(folder)
+
+
+def tasks_in(submission: Submission, catalog: Catalog) -> list[Task]:
+    """For the exercises in a file that are graded otherwise than their challenges."""
+    known = {challenge.id: challenge for challenge in catalog.known}
+    marked = ((kinds().get(kind), known.get(name)) for kind, name in submission.exercises)
+    return [task for kind, base in marked if kind and base and (task := kind.task(base))]

@@ -1,5 +1,6 @@
 """An exercise that is set for one occasion, and written into a folder named for its kind."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -18,7 +19,7 @@ from agent_drills.exercises.question import Question
 from agent_drills.grading.example import with_example
 from agent_drills.grading.submission import read_submission
 from agent_drills.workspace.calls import Setting, call_in
-from agent_drills.workspace.files import Workspace
+from agent_drills.workspace.files import Work, Workspace
 from agent_drills.workspace.notebooks import (
     IMPORT,
     NotebookCell,
@@ -29,39 +30,62 @@ from agent_drills.workspace.notebooks import (
     with_install_cell,
 )
 from agent_drills.workspace.pages import own_dirs
+from agent_drills.workspace.saves import read_work, work_files
 from agent_drills.workspace.settings import read_settings
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d_\d+(?:_\d+)?")
 
 
 class OneOff(Exercise):
     """It is `<kind>s/<name>.ipynb`, or plain files in `<kind>s/<name>/` beside a `<kind>.toml`."""
 
     kind: ClassVar[str]
+    folder_name: ClassVar[str]
     call_type: ClassVar[type[Setting]]
+
+    def __init_subclass__(cls) -> None:
+        cls.folder_name = vars(cls).get("folder_name", f"{cls.kind}s")
 
     @classmethod
     def write(cls, workspace: Workspace, stem: str, plain: bool = False, **setting: object) -> Path:
         """Set a new one, with a name that begins with `stem`. Gives its notebook or its folder."""
         if workspace.is_handout:
             raise DrillsError(f"This is a course's handout, which sets no {cls.kind}.")
-        path = _new_name(workspace, workspace.folder / f"{cls.kind}s", stem)
+        path = _new_name(workspace, workspace.folder / cls.folder_name, stem)
         exercise = cls(workspace, cls.call_type.of(path.name, **setting))
         return exercise._write_plain_files(path) if plain else exercise._write_notebook(path)
 
     @classmethod
     def workspace_of(cls, folder: Path) -> Path:
-        """`folder` is where its notebook, or its folder of files, lies."""
-        return folder.parent if folder.name == f"{cls.kind}s" else folder
+        """`folder` is where its notebook lies."""
+        return folder.parent if folder.name == cls.folder_name else folder
+
+    @classmethod
+    def workspace_around(cls, folder: Path) -> Path:
+        """`folder` is the one with its plain files."""
+        return cls.workspace_of(folder.resolve().parent)
+
+    @classmethod
+    def setting_in(cls, folder: Path) -> Setting | None:
+        path = folder / f"{cls.kind}.toml"
+        return (
+            read_table(path, cls.call_type, name=folder.resolve().name) if path.exists() else None
+        )
 
     @classmethod
     def all_in(cls, workspace: Workspace, most: int) -> Iterator[tuple[Path, Self]]:
         """The latest that can be opened, each with the file to go to, within the workspace."""
-        folder = workspace.folder / f"{cls.kind}s"
+        folder = workspace.folder / cls.folder_name
         files = [*folder.glob("*.ipynb"), *folder.glob(f"*/{cls.kind}.toml")]
-        for path in sorted(files, reverse=True)[:most]:
+        for path in sorted(files, key=lambda path: _DATE.findall(str(path)), reverse=True)[:most]:
             with suppress(DrillsError, OSError):
                 if setting := _setting_in(path, path.stat().st_mtime_ns, cls.call_type):
                     first = path if path.suffix == ".ipynb" else path.with_name("README.md")
                     yield first.relative_to(workspace.folder), cls(workspace, setting)
+
+    def work_in(self, folder: Path) -> Work:
+        """As it is saved in its folder of plain files."""
+        return read_work(work_files(folder), [question.challenge for question in self.questions])[0]
 
     def intro(self, suffix: str) -> str:
         """Its first page, in Markdown. `suffix` is that of the file with the answer."""
@@ -74,7 +98,7 @@ class OneOff(Exercise):
         return [
             new_cell("statement", "markdown", f"{question.statement()}\n\n## The code"),
             new_cell("answer", "code", question.given.strip(), solution=True),
-            *example_cells("example", question.challenge),
+            *(example_cells("example", question.challenge) if question.has_example else ()),
             new_cell("check", "code", check),
         ]
 
@@ -116,7 +140,8 @@ class OneOff(Exercise):
 def plain_code(question: Question, task_file: str) -> str:
     """Grading knows a question's mark by how the first line begins."""
     mark = f"agent-drills {question.mark} in {question.challenge.id}"
-    code = with_example(question.given, question.challenge)
+    code = question.given
+    code = with_example(code, question.challenge) if question.has_example else code
     opening = mark if question.mark else question.title
     return f"# {opening}. The task and its rules: {task_file}\n\n{code}"
 

@@ -56,6 +56,7 @@ class Question:
     """The kind's name, if an answer to this is no answer to the challenge. Its files then say so,
     and it counts toward no pass, review or score of the challenge."""
     shows_stretch: ClassVar[bool] = True
+    has_example: ClassVar[bool] = True
 
     @property
     def title(self) -> str:
@@ -101,6 +102,10 @@ class Question:
         """As far as the learner may know it: no rule of a level that is still closed."""
         result = grader.grade(answer)
         return result.up_to_level(max(result.level, self.level(earlier)))
+
+    def warm_up(self, grader: Grader) -> None:
+        """Do what would make the first Check slow."""
+        grader.checks_of(self.challenge)
 
     def verdict(self, check: Check) -> Verdict:
         result, before = check.result, self.level(check.earlier)

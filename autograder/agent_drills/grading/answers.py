@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from agent_drills.grading import projects
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.example import example_cell, with_example
 from agent_drills.grading.finding import causes
@@ -19,7 +20,9 @@ from agent_drills.grading.finding.statements import Broken, Part, Statement, par
 from agent_drills.grading.finding.stubs import has_own_code, is_stub
 from agent_drills.grading.program import Program
 from agent_drills.grading.results import Location
+from agent_drills.grading.running.jobs import is_test_file
 from agent_drills.grading.submission import Cell, Submission
+from agent_drills.grading.tasks import Task
 
 BETWEEN_CELLS = "\n\n# %%\n"
 """Editors know this mark, and a file with it is read as those cells."""
@@ -27,7 +30,6 @@ BETWEEN_CELLS = "\n\n# %%\n"
 _REFERENCES = "agent_drills_solutions"
 _CHECK_CALL = re.compile(r"""\n(\w+)\.check\(\s*["']([a-z0-9-]+)["']""")
 _MADE_BY_DRILLS = re.compile(r"\n(\w+) = drills\.")
-_TEST_FILE = re.compile(r"(^|/)(tests?/|test_|conftest\.py)")
 _LAZY_ANNOTATIONS_FROM = (3, 14)
 
 
@@ -54,10 +56,14 @@ class Answer:
     exercise: str | None = None
     """The kind of exercise that gave the learner this code, if the file names one. Then it is no
     answer of their own, and never counts as a pass of its challenge."""
+    text: str | None = None
+    """In place of the cells, as its `code`."""
 
     @property
     def code(self) -> str:
         """The text of the cells that the answer is in, for a person to read or run again."""
+        if self.text is not None:
+            return self.text
         if self.broken:
             return self.broken.source
         cells = dict.fromkeys(s.cell for s in self.statements if not s.is_import)
@@ -69,15 +75,31 @@ class Answer:
     @property
     def fingerprint(self) -> frozenset[str]:
         """Equal for two answers that differ only in layout, comments, imports and scratch code."""
+        if self.text is not None:
+            return frozenset([self.text])
         return frozenset(ast.dump(s.node) for s in self.statements if not s.is_import)
 
 
 def find_answers(submission: Submission, challenges: Iterable[Challenge]) -> list[Answer]:
     """An answer for each of `challenges` that the submission defines, or tries to."""
-    if submission.files:
-        return [_find_in_modules(c, submission) for c in challenges if c.id == submission.challenge]
-    text = "".join(f"\n{cell.source}" for cell in submission.cells)
     challenges = list(challenges)
+    tasks = [c for c in challenges if isinstance(c, Task) and c.is_held_by(submission)]
+    taken = {task.base.id for task in tasks}
+    plain = [c for c in challenges if not isinstance(c, Task) and c.id not in taken]
+    if submission.files:
+        named = (c for c in plain if c.id == submission.challenge)
+        return [
+            answer_from_files(c, dict(submission.files), submission.source)
+            if c.is_project
+            else _find_in_modules(c, submission)
+            for c in named
+        ]
+    in_cells = _find_in_cells(submission, [c for c in plain if not c.is_project])
+    return [*in_cells, *(task.find(submission) for task in tasks)]
+
+
+def _find_in_cells(submission: Submission, challenges: list[Challenge]) -> list[Answer]:
+    text = "".join(f"\n{cell.source}" for cell in submission.cells)
     declared = {submission.challenge, *_checked_in(text)} - {None}
     declared = declared or {c.id for c in challenges if c.stem in submission.file_name}
     candidates = [
@@ -113,7 +135,25 @@ def answer_from_code(challenge: Challenge, code: str, source: str = "answer.py")
     return found[0] if found else Answer(challenge, source, error=missing)
 
 
+def answer_from_files(project: Challenge, files: projects.Files, source: str) -> Answer:
+    """It is started once a Python file differs from the starter's."""
+    changed = {n: t for n, t in projects.changed_files(project, files).items() if n.endswith(".py")}
+    text = "\n".join(f"# ==== {name} ====\n{code}" for name, code in changed.items())
+    answer = Answer(project, source, started=bool(changed), text=text)
+    own = (name for name in changed if name.partition("/")[0] in project.defines)
+    for at, cause in filter(None, (projects.syntax_fault(name, files[name]) for name in own)):
+        return replace(answer, error=f"There is a syntax error in {at}: {cause}.", location=at)
+    return replace(answer, program=projects.program_of(project, files))
+
+
+def given_names(challenge: Challenge) -> frozenset[str]:
+    """Those that the learner defines, and those of the code that the starter gives."""
+    return _starter_of(challenge.starter, challenge.defines).names
+
+
 def reference_answer(challenge: Challenge) -> Answer:
+    if challenge.is_project:
+        return answer_from_files(challenge, projects.reference_files(challenge), "the reference")
     return answer_from_code(challenge, challenge.reference, challenge.reference_path.name)
 
 
@@ -205,7 +245,7 @@ def _find(
 def _find_in_modules(challenge: Challenge, submission: Submission) -> Answer:
     """The program imports each name from the module that defines it. Python does the rest."""
     names, starter = challenge.defines, _starter_of(challenge.starter, challenge.defines)
-    parts = parts_of(cell for cell in submission.cells if not _TEST_FILE.search(cell.place))
+    parts = parts_of(cell for cell in submission.cells if not is_test_file(cell.place))
     statements = [part for part in parts if isinstance(part, Statement)]
     definitions = [s for s in statements if s.within == "cell" and _defines(s, names)]
     last = {name: s for s in definitions for name in names if name in s.binds}

@@ -19,6 +19,7 @@ from agent_drills.basics.tables import Identifier, Slug, Table, Text, read_table
 from agent_drills.errors import DrillsError
 
 BUNDLED_CHALLENGES = Path(agent_drills_challenges.__file__).parent
+BUNDLED_PROJECTS = BUNDLED_CHALLENGES / "projects"
 BUNDLED_REFERENCES = Path(agent_drills_solutions.__file__).parent
 
 _FIRST_RELEASE = 16  # How many challenges it had.
@@ -31,6 +32,8 @@ class Rule(Table):
     tier: Tier
     text: Text
     level: int = Field(default=1, ge=1)
+    catches: str = ""
+    """In a project: the name of a wrong answer that the learner's own tests must catch."""
 
 
 class Level(Table):
@@ -110,12 +113,17 @@ class Challenge(Table):
 
     @property
     def is_bundled(self) -> bool:
-        return self.folder.parent == BUNDLED_CHALLENGES
+        return self.folder.parent in (BUNDLED_CHALLENGES, BUNDLED_PROJECTS)
+
+    @property
+    def is_project(self) -> bool:
+        """Its starter and its answers are folders, and `defines` names their packages."""
+        return (self.folder / "starter").is_dir()
 
     @property
     def is_elective(self) -> bool:
         """It came after the first release, so a mean leaves it out until it is started or named."""
-        return self.is_bundled and (self.number or 0) > _FIRST_RELEASE
+        return self.is_project or (self.is_bundled and (self.number or 0) > _FIRST_RELEASE)
 
     @property
     def checks_path(self) -> Path:
@@ -133,14 +141,16 @@ class Challenge(Table):
     @property
     def reference_path(self) -> Path:
         """An own copy of a bundled challenge needs no `solution.py`: it shares the bundled one."""
-        own = self.folder / "solution.py"
-        bundled = BUNDLED_REFERENCES.glob(f"c[0-9][0-9]_{self.id.replace('-', '_')}.py")
+        name = self.id.replace("-", "_")
+        own = self.folder / ("solution" if self.is_project else "solution.py")
+        pattern = f"projects/{name}" if self.is_project else f"c[0-9][0-9]_{name}.py"
+        bundled = BUNDLED_REFERENCES.glob(pattern)
         return own if own.exists() else next(bundled, own)
 
     @property
     def right_paths(self) -> list[Path]:
         """Right answers of other designs."""
-        paths = (self.folder / "right").glob("*.py")
+        paths = (self.folder / "right").glob("*/" if self.is_project else "*.py")
         return sorted(path for path in paths if not path.name.startswith(("_", ".")))
 
     @property
@@ -169,8 +179,12 @@ class Challenge(Table):
         return read_text(self.folder / "debrief.md")
 
     @property
+    def starter_path(self) -> Path:
+        return self.folder / ("starter" if self.is_project else "starter.py")
+
+    @property
     def starter(self) -> str:
-        return read_text(self.folder / "starter.py")
+        return "" if self.is_project else read_text(self.starter_path)
 
     @property
     def reference(self) -> str:
@@ -198,6 +212,8 @@ class Catalog:
     challenges: tuple[Challenge, ...]
     replaced: tuple[tuple[Challenge, Challenge], ...] = ()
     """Each bundled challenge that gave way, with the own one that took its place."""
+    projects: tuple[Challenge, ...] = ()
+    """They are set one at a time, so they are not among `challenges`, but can be named."""
 
     def __iter__(self) -> Iterator[Challenge]:
         return iter(self.challenges)
@@ -205,7 +221,7 @@ class Catalog:
     @property
     def known(self) -> tuple[Challenge, ...]:
         """With those that were replaced, whose saved notebooks go on working."""
-        return (*self, *(bundled for bundled, _ in self.replaced))
+        return (*self, *self.projects, *(bundled for bundled, _ in self.replaced))
 
     def __getitem__(self, challenge_id: str) -> Challenge:
         """By id or by number. One that was replaced by another id can still be asked for."""
@@ -217,7 +233,7 @@ class Catalog:
             ids = " and ".join(challenge.id for challenge in numbered)
             raise DrillsError(f"{ids} have the number {challenge_id}. Name one by its id.")
         if not numbered:
-            raise _unknown("challenge", challenge_id, [challenge.id for challenge in self])
+            raise _unknown("challenge", challenge_id, [c.id for c in (*self, *self.projects)])
         return numbered[0]
 
     @property
@@ -244,19 +260,24 @@ def load_catalog(own_folders: Iterable[Path] = ()) -> Catalog:
 
     An own challenge replaces a bundled one that has its id, or one of its names.
     """
-    bundled = _challenges_in(BUNDLED_CHALLENGES)
+    bundled = [*_challenges_in(BUNDLED_CHALLENGES), *_maybe_in(BUNDLED_PROJECTS)]
     added = own_challenges(own_folders)
     replaced = [
         (ours, theirs)
         for ours in bundled
         for theirs in added
-        if ours.id == theirs.id or not set(ours.defines).isdisjoint(theirs.defines)
+        if ours.id == theirs.id or (_share_a_name(ours, theirs) and not theirs.is_project)
     ]
     gone = {ours.id for ours, _ in replaced}
     tracks = list(dict.fromkeys(challenge.track for challenge in (*bundled, *added)))
     kept = [*(challenge for challenge in bundled if challenge.id not in gone), *added]
     kept.sort(key=lambda challenge: (tracks.index(challenge.track), challenge.position))
-    return Catalog(tuple(kept), tuple(replaced))
+    projects = tuple(challenge for challenge in kept if challenge.is_project)
+    return Catalog(tuple(c for c in kept if c not in projects), tuple(replaced), projects)
+
+
+def _share_a_name(ours: Challenge, theirs: Challenge) -> bool:
+    return not (ours.is_project or set(ours.defines).isdisjoint(theirs.defines))
 
 
 def own_challenges(folders: Iterable[Path]) -> list[Challenge]:
@@ -274,9 +295,13 @@ def load_challenge(folder: Path) -> Challenge:
 
 
 def _challenges_in(root: Path) -> list[Challenge]:
-    manifests = [*root.glob("challenge.toml"), *sorted(root.glob("*/challenge.toml"))]
-    if not manifests:
+    if not (found := _maybe_in(root)):
         raise DrillsError(f"{root} holds no challenge: no folder in it has a challenge.toml.")
+    return found
+
+
+def _maybe_in(root: Path) -> list[Challenge]:
+    manifests = [*root.glob("challenge.toml"), *sorted(root.glob("*/challenge.toml"))]
     return [load_challenge(manifest.parent) for manifest in manifests]
 
 

@@ -11,9 +11,17 @@ from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.files import grade_file
 from agent_drills.grading.passes import Passes, unchecked
+from agent_drills.grading.program import Program
+from agent_drills.grading.regressions import regression_results
 from agent_drills.grading.results import Result, Ungraded
-from agent_drills.grading.running.examination import BrokenChecksError, CheckInfo, collect
-from agent_drills.grading.running.jobs import CheckFile, Runner
+from agent_drills.grading.running.examination import (
+    BrokenChecksError,
+    CheckInfo,
+    Examination,
+    collect,
+)
+from agent_drills.grading.running.jobs import CheckFile, Item, Runner
+from agent_drills.grading.tasks import Task
 
 __all__ = ["DEFAULT_TIMEOUT", "BrokenChecksError", "Grader"]
 
@@ -84,6 +92,8 @@ class Grader:
             return unchecked(answer, "error", answer.error or "There is no answer.")
         if answer.program is None or not (answer.started or answer.program.has_more):
             return unchecked(answer, "not_started")
+        if isinstance(challenge, Task):
+            return challenge.grade(self, answer)
         passes = Passes(
             answer=answer,
             checks=self.checks_of(challenge),
@@ -91,8 +101,25 @@ class Grader:
             timeout=self.timeout,
             stretch=self.stretch,
             stop_at_failure=stop_at_failure,
+            settled=regression_results(self, answer),
         )
         return self._with_retries(passes.best_result)
+
+    def examine(
+        self, program: Program, checks: Sequence[CheckInfo], share: float, stop_at_failure: bool
+    ) -> Examination:
+        """One pass, in which each check gets this `share` of the usual time."""
+
+        def run() -> Examination:
+            seconds = self.timeout * share
+            one = Examination(program, checks, seconds, stop_at_failure=stop_at_failure)
+            return one.run(self._runner)
+
+        return self._with_retries(run)
+
+    def each(self, work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+        """`map`, side by side, for work that grades."""
+        return self._runner.each(work, items)
 
     def checks_of(self, challenge: Challenge) -> list[CheckInfo]:
         """The challenge's checks, in the order of their files. They are collected once."""

@@ -1,5 +1,6 @@
 """A challenge's known wrong answers, as its `wrong.toml` lists them."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Literal
 
@@ -15,6 +16,8 @@ class Edit(Table):
 
     old: Text
     new: str
+    file: str = ""
+    """In a project."""
 
 
 class Mistake(Table):
@@ -38,9 +41,12 @@ def read_mistakes(challenge: Challenge) -> tuple[Mistake, ...]:
 
 def wrong_code(challenge: Challenge, mistake: Mistake) -> str:
     """Raises `DrillsError` if an edit does not point at one place of its own."""
-    code = challenge.reference
+    return edited(challenge.reference, mistake.edits)
+
+
+def edited(code: str, edits: Iterable[Edit]) -> str:
     spans = []
-    for edit in mistake.edits:
+    for edit in edits:
         if (count := code.count(edit.old)) != 1:
             raise DrillsError(f"{edit.old!r} occurs {count} times in the reference.")
         start = code.index(edit.old)

@@ -8,12 +8,12 @@ Hidden checks get passes of their own, afterwards. Of those only the checks' res
 nothing else in a result can depend on them.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from agent_drills.errors import MachineError
 from agent_drills.grading.answers import Answer
-from agent_drills.grading.results import Failure, Result, RuleResult, Status
+from agent_drills.grading.results import CheckResult, Failure, Result, RuleResult, Status
 from agent_drills.grading.running.examination import MOST_TIMEOUTS, CheckInfo, Examination, Pass
 from agent_drills.grading.running.jobs import Runner
 
@@ -29,6 +29,8 @@ class Passes:
     timeout: float
     stretch: bool
     stop_at_failure: bool
+    settled: Mapping[str, CheckResult] = field(default_factory=dict)
+    """By rule, what has been found otherwise than by its checks."""
 
     def best_result(self) -> Result:
         public = self._best(self._in_order(hidden=False))
@@ -107,7 +109,7 @@ class Passes:
                 if check.rule == rule.id
             )
             for rule in answer.challenge.rules
-        }
+        } | {rule: (result,) for rule, result in self.settled.items()}
         rules = tuple(
             RuleResult(r.id, r.tier, r.text, by_rule[r.id], r.level) for r in answer.challenge.rules
         )

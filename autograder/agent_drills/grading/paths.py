@@ -46,12 +46,14 @@ def attempt_paths(
     named: bool = False,
     known: Container[str] | None = None,
     counts_only_alone: Callable[[Submission], bool] = lambda submission: False,
+    more_for: Callable[[Submission], Sequence[Challenge]] = lambda submission: (),
 ) -> list[Result | Ungraded]:
     """A file with no answer is left out if it was found in a folder, and an error if named.
 
     If the challenges were `named`, no answer to one of them is taken for a demo. With the ids
     of all `known` challenges, a notebook for another one is an error too. A file that
     `counts_only_alone` is graded only if one of `paths` holds it and no other answer.
+    `more_for` gives what else a file may be an answer to.
     """
 
     def attempt(path: Path, alone: bool = False) -> list[Result | Ungraded]:
@@ -68,7 +70,8 @@ def attempt_paths(
                 f"This is for {wanted}, which is unknown here. Name its folder with --challenges."
             )
             return [Result.of_error(path, note)]
-        outcomes = grade_file(submission, challenges, grader.attempt, named=named).outcomes
+        possible = [*challenges, *more_for(submission)]
+        outcomes = grade_file(submission, possible, grader.attempt, named=named).outcomes
         if not outcomes and path in paths:
             note = (
                 "There is no answer in this file: it defines no name that a challenge asks for, "

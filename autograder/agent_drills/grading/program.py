@@ -48,6 +48,10 @@ class Program:
     """Modules that its functions import when they are called."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The files of an answer that has several, by their paths in its folder."""
+    given: tuple[bytes, ...] = ()
+    """Compiled code with no source, which is run first and apart."""
+    given_names: tuple[str, ...] = ()
+    """Those of its names that the steps begin with."""
 
     @property
     def has_more(self) -> bool:
@@ -86,12 +90,12 @@ class Program:
         renamed = {filename_of(place): name for place, name in (filenames or {}).items()}
         for index in self.indices(whole, without):
             code = marshal.loads(self.steps[index].compiled)
-            run_step(_in_file(code, renamed.get(code.co_filename, code.co_filename)), module)
+            run_step(in_file(code, renamed.get(code.co_filename, code.co_filename)), module)
         return module
 
 
-def _in_file(code: CodeType, filename: str) -> CodeType:
-    inner = (_in_file(c, filename) if isinstance(c, CodeType) else c for c in code.co_consts)
+def in_file(code: CodeType, filename: str) -> CodeType:
+    inner = (in_file(c, filename) if isinstance(c, CodeType) else c for c in code.co_consts)
     return code.replace(co_filename=filename, co_consts=tuple(inner))
 
 
@@ -101,17 +105,30 @@ def show_in_tracebacks(sources: Mapping[str, str]) -> None:
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
 
 
-def write_files(files: Mapping[str, bytes], folder: Path) -> None:
-    """Modules of their names are forgotten, so that the next import reads these."""
+def write_folder(files: Mapping[str, bytes], folder: Path) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Modules of their names are forgotten, so that the next import reads these."""
+    write_folder(files, folder)
     packages = {
         name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")
     }
     packages -= {"agent_drills", "__main__", *sys.builtin_module_names}
     for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
         del sys.modules[name]
+
+
+def names_from(given: Iterable[bytes], names: Iterable[str]) -> dict[str, object]:
+    if not (steps := list(given)):
+        return {}
+    module = new_module("implementation")
+    for step in steps:
+        run_step(marshal.loads(step), module)
+    return {name: vars(module)[name] for name in names}
 
 
 def new_module(name: str = "answer", shell: Shell | None = None) -> ModuleType:

@@ -151,6 +151,14 @@ class RuleResult:
         return "" if self.failures else next(unrun, "")
 
 
+class Share(NamedTuple):
+    """Such as 27 of 35 "wrong answers caught"."""
+
+    done: int
+    total: int
+    words: str
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     """The verdict on one answer, or on a file that gave none."""
@@ -170,6 +178,8 @@ class Result:
     """As its answer's. With one, it counts toward no score."""
     location: Location | None = None
     """Where the fault is, if the status is `error` and one line is to blame."""
+    share: Share | None = None
+    """What the score is, where it is not the share of the rules that are met."""
 
     @classmethod
     def of_error(cls, source: object, cause: object, student: str | None = None) -> "Result":

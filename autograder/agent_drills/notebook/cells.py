@@ -123,6 +123,7 @@ class Cells:
 
     def start(self) -> None:
         self._store.refresh()
+        kernel.define(self.exercise.names())
         display.show([b for q in self.exercise.questions for b in self._later_levels(q)])
         self._show_widget("The clock is in the workbench.")
 

@@ -1,6 +1,7 @@
 """What the running kernel knows of its notebook: where it is, and what was run of it."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +21,10 @@ from agent_drills.workspace.settings import find_own_folder
 def workspace_of(call: Call) -> Workspace:
     catalog = load_catalog(find_own_folder(name, folder()) for name in call.own_folders)
     return Workspace(workspace_folder(call, folder()), catalog)
+
+
+def define(names: Mapping[str, object]) -> None:
+    _shell().user_ns.update(names)
 
 
 def folder() -> Path:

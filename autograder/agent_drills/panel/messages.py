@@ -129,6 +129,8 @@ class View:
     """Its sections are an exercise's questions, and the active cell chooses among them."""
     home: str | None = None
     """The folder whose home page it belongs to, relative to the notebook's."""
+    folder: str | None = None
+    """For an exercise in plain files: their folder, within the server's root."""
 
 
 @dataclass(frozen=True)

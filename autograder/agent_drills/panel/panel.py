@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from agent_drills.errors import DrillsError, MachineError
@@ -11,7 +12,8 @@ from agent_drills.exercises.checker import checker
 from agent_drills.exercises.debugging import Scratch
 from agent_drills.exercises.exercise import Exercise, Outcome, Tab
 from agent_drills.exercises.home import Home
-from agent_drills.exercises.kind import kinds, open_exercise
+from agent_drills.exercises.kind import kinds, open_exercise, setting_in
+from agent_drills.exercises.one_off import OneOff
 from agent_drills.exercises.overview import Overview, follow_route
 from agent_drills.grading.submission import Submission
 from agent_drills.panel.messages import Page, Reply, Request, Section, Shown, Timer, View
@@ -28,7 +30,8 @@ class Panel:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.workspace = workspace
         self._folder = folder
-        self._home = None if workspace.is_handout else self._relative(workspace.folder)
+        has_home = not (workspace.is_handout or setting_in(workspace.folder))
+        self._home = self._relative(workspace.folder) if has_home else None
 
     def serve(self, request: Request, widget: bool = False) -> Reply:
         """A fault that the user can mend comes back as the reply's message."""
@@ -98,7 +101,7 @@ class ExercisePanel(Panel):
 
     def warm_up(self) -> None:
         for question in self.exercise.questions:
-            checker().warm_up(question.challenge)
+            checker().warm_up(question)
 
     def _act(self, request: Request) -> Reply:
         if request.action == "view" and not request.present:
@@ -185,8 +188,11 @@ class ExercisePanel(Panel):
 def panel_for(workspace: Workspace, call: Call, path: Path) -> Panel:
     if isinstance(call, StatusCall):
         return Panel(workspace, path.parent)
+    exercise = open_exercise(workspace, call)
+    if isinstance(exercise, OneOff) and path.is_dir():
+        return ExercisePanel(exercise, path, partial(exercise.work_in, path))
     no_code = Work(lambda _: Submission("", ()), path)
-    return ExercisePanel(open_exercise(workspace, call), path.parent, lambda: no_code)
+    return ExercisePanel(exercise, path.parent, lambda: no_code)
 
 
 def not_checked(error: Exception) -> str:

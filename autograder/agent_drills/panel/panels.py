@@ -1,16 +1,25 @@
 """Finds the panel for a notebook that is open in the browser, within the server's root."""
 
+import os
 import threading
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from agent_drills.errors import DrillsError
-from agent_drills.exercises.kind import exercise_types, workspace_folder
-from agent_drills.exercises.one_off import OneOff
-from agent_drills.grading.challenge import Challenge, load_catalog
+from agent_drills.exercises.kind import (
+    exercise_types,
+    one_off_types,
+    setting_in,
+    workspace_around,
+    workspace_folder,
+)
+from agent_drills.exercises.question import Question
+from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.trust import is_trusted
 from agent_drills.panel.messages import Reply, Request, View
 from agent_drills.panel.panel import ExercisePanel, Panel, panel_for
-from agent_drills.workspace.calls import Call, StatusCall, call_in
+from agent_drills.workspace.calls import Call, Setting, StatusCall, call_in
 from agent_drills.workspace.files import START_PAGE, Workspace, is_workspace
 from agent_drills.workspace.settings import SETTINGS_FILE, find_own_folder, read_settings
 
@@ -23,8 +32,10 @@ class Panels:
         """By the notebook's file, each with what it was made from."""
 
     def serve(self, path: str, request: Request) -> Reply:
-        """`path` is a notebook, or a workspace for its home page. Any other gets no view."""
+        """`path` is a notebook, a file of an exercise, or a workspace for its home page."""
         try:
+            if request.page is None and (found := self._exercise_around(path)):
+                return self._serve_folder(*found, request)
             if request.page is None:
                 return self._serve_home(self._inside(self._root / path / START_PAGE), request)
             known: list[type[Call]] = [StatusCall, *exercise_types()]
@@ -34,14 +45,34 @@ class Panels:
         except (DrillsError, OSError) as error:
             return Reply(View("agent-drills", [], notes=[str(error)]))
 
-    def challenges_in(self, path: Path) -> list[Challenge]:
-        """Those that a notebook asks, once it has been served."""
+    def questions_in(self, path: Path) -> Sequence[Question]:
+        """Of a notebook or a folder that has been served."""
         _, panel = self._open.get(path, (None, None))
-        questions = panel.exercise.questions if isinstance(panel, ExercisePanel) else ()
-        return [question.challenge for question in questions]
+        return panel.exercise.questions if isinstance(panel, ExercisePanel) else ()
+
+    def _exercise_around(self, path: str) -> tuple[Path, Setting] | None:
+        inside = self._inside(self._root / path / START_PAGE).parent
+        for folder in (inside, *inside.parents):
+            if folder.is_relative_to(self._root) and (setting := setting_in(folder)):
+                return folder, setting
+        return None
+
+    def _serve_folder(self, folder: Path, setting: Setting, request: Request) -> Reply:
+        around = workspace_around(setting, folder)
+        own = (
+            os.path.relpath(around / n, folder.parent) for n in read_settings(around).own_folders
+        )
+        reply = self._panel(folder, setting.model_copy(update={"challenges": tuple(own)})).serve(
+            request
+        )
+        name = folder.relative_to(self._root).as_posix().removeprefix(".")
+        return replace(reply, view=reply.view and replace(reply.view, folder=name))
 
     def _serve_home(self, start: Path, request: Request) -> Reply:
-        if not is_workspace(start.parent) or (settings := read_settings(start.parent)).course:
+        if (
+            not (start.parent.is_dir() and is_workspace(start.parent))
+            or (settings := read_settings(start.parent)).course
+        ):
             return Reply()
         return self._panel(start, StatusCall(challenges=settings.own_folders)).serve(request)
 
@@ -56,8 +87,11 @@ class Panels:
             return self._open[path][1]
 
     def _new_panel(self, path: Path, call: Call, folders: list[Path]) -> Panel:
-        workspace = Workspace(workspace_folder(call, path.parent), load_catalog(folders))
-        one_offs = (f"{e.kind}s" for e in exercise_types().values() if issubclass(e, OneOff))
+        around = workspace_folder(call, path.parent)
+        if isinstance(call, Setting) and path.is_dir():
+            around = workspace_around(call, path)
+        workspace = Workspace(around, load_catalog(folders))
+        one_offs = (found.folder_name for found in one_off_types())
         for used in (
             workspace.store.path,
             *(workspace.folder / n for n in (SETTINGS_FILE, *one_offs)),

@@ -16,6 +16,8 @@ def tally(result: Result) -> str:
     """Such as "5 of 6 core rules, 1 of 3 stretch"."""
     if not result.was_checked:
         return ""
+    if result.share:
+        return "{} of {} {}".format(*result.share)
     core = f"{_met(result.core)} core rules"
     stretch = f"{_met(result.stretch)} stretch" if result.stretch else ""
     unknown = sum(bool(rule.why_not_here) for rule in result.rules)

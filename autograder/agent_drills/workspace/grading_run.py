@@ -1,17 +1,18 @@
 """A run of `drills grade` over files and workspaces: which challenges it uses, and what counts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from agent_drills.basics.text import count
 from agent_drills.errors import DrillsError
-from agent_drills.grading.challenge import Catalog, load_catalog, own_challenges
+from agent_drills.grading.challenge import Catalog, Challenge, load_catalog, own_challenges
 from agent_drills.grading.grader import Grader
 from agent_drills.grading.paths import attempt_paths, attempt_references, expand
 from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.scoring import all_pass, mean_reaches
 from agent_drills.grading.submission import Submission
+from agent_drills.grading.tasks import Task
 from agent_drills.grading.trust import is_trusted, trust
 from agent_drills.workspace.calls import is_one_off
 from agent_drills.workspace.files import START_PAGE
@@ -38,6 +39,7 @@ def grade_work(
     own_folders: Sequence[Path] = (),
     min_score: float | None = None,
     jobs: int | None = None,
+    tasks_in: Callable[[Submission, Catalog], Sequence[Task]] = lambda submission, catalog: (),
 ) -> GradingRun:
     """With no `paths`, the references are graded, and must meet every rule."""
     named = bool(ids or tracks)
@@ -49,12 +51,19 @@ def grade_work(
 
     def counts_only_alone(submission: Submission) -> bool:
         is_marked = any(challenge in known for _, challenge in submission.exercises)
-        if found := is_marked or is_one_off(submission):
+        is_a_project = not named and any(p.id == submission.challenge for p in catalog.projects)
+        if found := is_marked or is_a_project or is_one_off(submission):
             one_offs.add(submission.source)
         return found
 
+    def more_for(submission: Submission) -> list[Challenge]:
+        tasks = tasks_in(submission, catalog) if submission.exercises else ()
+        return [*(t for t in tasks if t.base in challenges), *(() if named else catalog.projects)]
+
     if paths:
-        outcomes = attempt_paths(grader, paths, challenges, jobs, named, known, counts_only_alone)
+        outcomes = attempt_paths(
+            grader, paths, challenges, jobs, named, known, counts_only_alone, more_for
+        )
     else:
         outcomes = attempt_references(grader, challenges, jobs)
     results = [*unreached, *(outcome for outcome in outcomes if isinstance(outcome, Result))]
@@ -68,8 +77,17 @@ def grade_work(
     if min_score is None or ungraded:
         succeeded = all_pass(results, every_rule=not paths) and not ungraded
         return GradingRun(results, ungraded, notes, succeeded)
-    reached, mean = mean_reaches(min_score, results, challenges, named)
+    reached, mean = mean_reaches(min_score, results, _counted(results, challenges, catalog), named)
     return GradingRun(results, ungraded, notes, reached and not unreached, mean)
+
+
+def _counted(
+    results: Sequence[Result], challenges: Sequence[Challenge], catalog: Catalog
+) -> Sequence[Challenge]:
+    """Those that a mean is over. If only projects were graded, it is over them."""
+    graded = {result.challenge for result in results}
+    projects = [project for project in catalog.projects if project.id in graded]
+    return projects if len(projects) == len(graded) and len(challenges) > 1 else challenges
 
 
 def _catalog_for(paths: Sequence[Path], named: Sequence[Path]) -> tuple[Catalog, list[Result]]:
@@ -78,13 +96,21 @@ def _catalog_for(paths: Sequence[Path], named: Sequence[Path]) -> tuple[Catalog,
     trust(named)
     remembered: list[Path] = []
     errors: list[Result] = []
-    for folder in dict.fromkeys(file.parent for file in expand(paths)):
-        if (folder / SETTINGS_FILE).is_file() or any(folder.glob(f"{START_PAGE}.*")):
-            try:
-                remembered += _trusted_folders(folder, named, catalog)
-            except DrillsError as error:
-                errors.append(Result.of_error(folder, error))
+    places = dict.fromkeys(path if path.is_dir() else path.parent for path in expand(paths))
+    for folder in dict.fromkeys(filter(None, map(_workspace_of, places))):
+        try:
+            remembered += _trusted_folders(folder, named, catalog)
+        except DrillsError as error:
+            errors.append(Result.of_error(folder, error))
     return load_catalog([*named, *remembered]) if remembered else catalog, errors
+
+
+def _workspace_of(folder: Path) -> Path | None:
+    """An exercise that was set for one occasion is up to two folders further down."""
+    for place in (folder, *folder.absolute().parents[:2]):
+        if (place / SETTINGS_FILE).is_file() or any(place.glob(f"{START_PAGE}.*")):
+            return place
+    return None
 
 
 def _trusted_folders(workspace: Path, named: Sequence[Path], catalog: Catalog) -> list[Path]:

@@ -18,17 +18,19 @@ SETTINGS = Path(__file__).with_name("jupyter")
 FRONT_END = Path(__file__).parents[1] / "workbench" / "share"
 
 
-def open_lab(workspace: Path, options: Sequence[str] = ()) -> NoReturn:
+def open_lab(workspace: Path, options: Sequence[str] = (), first: str = "") -> NoReturn:
+    """`first` is the file to open, in place of the home page."""
     command = [sys.executable, "-m", "jupyterlab"]
     # Kernels start under the first, and files are served from the second. A user's own Jupyter
     # settings may have either.
     for root in ("--ServerApp.root_dir", "--FileContentsManager.root_dir"):
         if not any(option.startswith(root) for option in options):
             command.append(f"{root}={workspace.resolve()}")
-    if read_settings(workspace).course:  # It has no home page.
+    if not first and read_settings(workspace).course:  # It has no home page.
         start_page = workspace / f"{START_PAGE}.ipynb"  # An nbgrader assignment has none.
-        first = start_page if start_page.exists() else min(workspace.glob("*.ipynb"))
-        command.append(f"--LabApp.default_url=/lab/tree/{quote(first.name)}")
+        first = (start_page if start_page.exists() else min(workspace.glob("*.ipynb"))).name
+    if first:
+        command.append(f"--LabApp.default_url=/lab/tree/{quote(first)}")
     command += options
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As in a container.
         command.append("--allow-root")

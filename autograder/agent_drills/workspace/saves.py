@@ -4,22 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from watchfiles import watch
-
 from agent_drills.grading.answers import find_answers
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.submission import Submission, UnreadableError, read_submission
 from agent_drills.workspace.files import START_PAGE, Work, Workspace
 
 
-def saves(folder: Path) -> Iterator[list[Path]]:
+def saves(folder: Path, recursive: bool = False) -> Iterator[list[Path]]:
     """The Python files saved since last time, several times a second once it listens.
 
     Notebooks are left to their own Check: JupyterLab saves them by itself every two minutes.
     """
-    for changes in watch(folder, recursive=False, rust_timeout=200, yield_on_timeout=True):
+    from watchfiles import watch  # A browser has none.
+
+    for changes in watch(folder, recursive=recursive, rust_timeout=200, yield_on_timeout=True):
         names = {Path(name).name for _, name in changes}
-        yield [path for path in work_files(folder, [".py"]) if path.name in names] if names else []
+        if recursive:
+            yield [folder] * any(name.endswith(".py") for name in names)
+        else:
+            yield [p for p in work_files(folder, [".py"]) if p.name in names] if names else []
 
 
 def work_files(folder: Path, suffixes: Sequence[str] = (".py", ".ipynb")) -> list[Path]:

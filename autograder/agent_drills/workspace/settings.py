@@ -118,7 +118,9 @@ def load_contents(workspace: Path, named: Sequence[Path] = ()) -> Contents:
     catalog = load_catalog(folders)
     if settings.course and settings.challenges:
         handed_out = tuple(c for c in catalog if c.id in settings.challenges)
-        catalog = Catalog(handed_out, tuple(r for r in catalog.replaced if r[1] in handed_out))
+        projects = tuple(p for p in catalog.projects if p.id in settings.challenges)
+        replaced = tuple(pair for pair in catalog.replaced if pair[1] in (*handed_out, *projects))
+        catalog = Catalog(handed_out, replaced, projects)
     notes = [
         f"The challenges in {folder} are gone. If they have moved, run "
         f"`drills init {workspace} --challenges FOLDER`."

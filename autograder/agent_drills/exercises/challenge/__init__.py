@@ -121,15 +121,7 @@ class Drill(Exercise):
         return super().act(action, value, work)
 
     def open_hint(self) -> tuple[int, tuple[str, ...]]:
-        """Gives how many of the present level's hints are now open, and all of them."""
-        level = self._level
-        hints, opened = (
-            views.hints_of(self.challenge, level),
-            self.sitting.round.hints.get(level, 0),
-        )
-        if opened < len(hints):
-            self.sitting.add(events.Hinted(level, opened := opened + 1))
-        return opened, hints
+        return views.open_hint(self.sitting, self.challenge, self._level)
 
     @property
     def _level(self) -> int:

@@ -4,13 +4,19 @@ from pathlib import Path
 
 import click
 
+from agent_drills.cli.editor import open_folder
 from agent_drills.cli.options import challenges_option, workspace_argument
 from agent_drills.cli.workspace import catalog_here, open_workspace, show
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.challenge import Drill
 from agent_drills.exercises.challenge.other_ways import other_ways
 from agent_drills.exercises.challenge.views import history_table
+from agent_drills.grading.answers import answer_from_files
+from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.program import write_folder
+from agent_drills.grading.projects import reference_files
 from agent_drills.practice import events
+from agent_drills.practice.sitting import Sitting
 from agent_drills.views.blocks.text import as_text
 from agent_drills.workspace import again
 from agent_drills.workspace.calls import ChallengeCall
@@ -25,21 +31,24 @@ _id_argument = click.argument("challenge_id", metavar="ID")
 @challenges_option
 def hint(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
     """Open a challenge's next hint."""
-    drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
-    opened, hints = drill.open_hint()
+    exercise, question = open_folder(folder, own_folders, challenge_id).asking(challenge_id)
+    opened, hints = exercise.open_hint()
     for number, text in enumerate(hints[:opened], start=1):
         click.echo(f"Hint {number} of {len(hints)}: {text}\n")
     if not hints:
-        what = "level" if drill.challenge.levels else "challenge"
-        click.echo(f"This {what} has no hints.", err=True)
+        what = "level" if question.challenge.levels else "challenge"
+        click.echo(f"This {what} has no hints{' yet' * bool(question.mark)}.", err=True)
 
 
 @click.command()
 @_id_argument
 @click.option("--debrief", is_flag=True, help="Print the debrief after it.")
 @click.option("--other-ways", "ways", is_flag=True, help="Print right answers of other designs.")
+@click.option("--out", type=click.Path(path_type=Path), help="A new folder, for a project's.")
 @challenges_option
-def solution(challenge_id: str, debrief: bool, ways: bool, own_folders: tuple[Path, ...]) -> None:
+def solution(
+    challenge_id: str, debrief: bool, ways: bool, out: Path | None, own_folders: tuple[Path, ...]
+) -> None:
     """Print a challenge's reference solution.
 
     In a workspace that records progress, the reference then counts as seen.
@@ -48,12 +57,12 @@ def solution(challenge_id: str, debrief: bool, ways: bool, own_folders: tuple[Pa
     challenge = catalog[challenge_id]
     if workspace and workspace.is_handout:
         raise DrillsError("This is a course's handout, which shows no reference.")
-    text = challenge.reference
-    if ways:
+    text = _as_a_folder(challenge, out) if challenge.is_project else challenge.reference
+    if ways and not challenge.is_project:
         text = click.unstyle(as_text(other_ways(challenge, folded=False))) + "\n"
     text += f"\n\n{challenge.debrief}" if debrief else ""
     if workspace and workspace.store.path.exists():
-        Drill(workspace, ChallengeCall.of(challenge.id)).sitting.add(events.Revealed())
+        Sitting(workspace.store, challenge.id).add(events.Revealed())
     click.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 wherever it is sent.
 
 
@@ -63,7 +72,11 @@ def solution(challenge_id: str, debrief: bool, ways: bool, own_folders: tuple[Pa
 @challenges_option
 def reset(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
     """Keep your answer in the history, and bring back the starter."""
-    drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
+    place = open_folder(folder, own_folders, challenge_id)
+    if place.one_off and place.is_one_answer:
+        click.echo(place.asking(challenge_id)[0].again())
+        return
+    drill = Drill(place.workspace, ChallengeCall.of(challenge_id))
     paths = _answer_files(drill)
     again.reset(drill.sitting.store, drill.challenge, paths)
     where = f" {folder}" if folder else ""
@@ -87,6 +100,8 @@ def history(
 ) -> None:
     """List your attempts at a challenge, and show or restore one."""
     drill = Drill(open_workspace(folder, own_folders), ChallengeCall.of(challenge_id))
+    if drill.challenge.is_project:
+        raise DrillsError("A project's Checks are in its panel. For its code, use git.")
     drill.sitting.store.read()
     if shown:
         click.echo(drill.attempt(shown).code.encode(), nl=False)
@@ -99,6 +114,16 @@ def history(
     elif not (shown or restore):
         show([history_table(drill.challenge, drill.history)])
         click.echo("\n--show N prints one, and --restore N brings it back.")
+
+
+def _as_a_folder(project: Challenge, out: Path | None) -> str:
+    files = reference_files(project)
+    if out is None:
+        return answer_from_files(project, files, "").code
+    if out.exists():
+        raise DrillsError(f"{out} exists already. Name a new folder.")
+    write_folder(files, out)
+    return f"The reference is in {out}.\n"
 
 
 def _answer_files(drill: Drill) -> list[Path]:

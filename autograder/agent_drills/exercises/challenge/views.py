@@ -5,13 +5,15 @@ from datetime import datetime
 
 from agent_drills.basics.text import count
 from agent_drills.grading.challenge import Challenge
+from agent_drills.practice import events
 from agent_drills.practice.record import Attempt, Round
-from agent_drills.practice.sitting import level_reached
+from agent_drills.practice.sitting import Sitting, level_reached
 from agent_drills.views.blocks import (
     Block,
     Box,
     Button,
     Code,
+    Language,
     Line,
     Prose,
     Span,
@@ -42,6 +44,14 @@ def hints_of(challenge: Challenge, level: int) -> tuple[str, ...]:
     """Those that this level adds."""
     earlier = len(challenge.hints_up_to(level - 1)) if level > 1 else 0
     return challenge.hints_up_to(level)[earlier:]
+
+
+def open_hint(sitting: Sitting, challenge: Challenge, level: int) -> tuple[int, tuple[str, ...]]:
+    """Gives how many of this level's hints are now open, and all of them."""
+    hints, opened = hints_of(challenge, level), sitting.round.hints.get(level, 0)
+    if opened < len(hints):
+        sitting.add(events.Hinted(level, opened := opened + 1))
+    return opened, hints
 
 
 def next_hint(round_: Round, level: int) -> str:
@@ -98,14 +108,16 @@ def history_table(challenge: Challenge, attempts: Sequence[Attempt], course: boo
     return Table(["#", "result", "when", "clock", "help", "missed", ""], rows)
 
 
-def comparison(sides: Mapping[str, str], debrief: str = "") -> list[Block]:
-    shown = [side(name, code) for name, code in sides.items() if code]
+def comparison(
+    sides: Mapping[str, str], debrief: str = "", language: Language = "python"
+) -> list[Block]:
+    shown = [side(name, code, language) for name, code in sides.items() if code]
     about = [Box("debrief", [Text("Debrief", "heading"), Prose(debrief)])] if debrief else []
     return [Box("sides", [*shown, *about])]
 
 
-def side(name: str, code: str) -> Box:
-    return Box("side", [Text(name, "heading"), Code(code)])
+def side(name: str, code: str, language: Language = "python") -> Box:
+    return Box("side", [Text(name, "heading"), Code(code, language)])
 
 
 def _help(attempt: Attempt) -> str:

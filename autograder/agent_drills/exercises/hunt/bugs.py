@@ -5,9 +5,10 @@ import hashlib
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from difflib import SequenceMatcher, unified_diff
+from difflib import SequenceMatcher
 from functools import lru_cache
 
+from agent_drills.basics.text import diff_lines
 from agent_drills.errors import DrillsError
 from agent_drills.grading.answers import answer_from_code
 from agent_drills.grading.challenge import Challenge
@@ -32,9 +33,7 @@ class Bug:
 
     @property
     def mend(self) -> list[str]:
-        """The lines of a diff from the planted code to the reference. "…" parts its pieces."""
-        diff = unified_diff(self.planted.splitlines(), self.mended.splitlines(), lineterm="", n=2)
-        return ["…" if line.startswith("@@") else line for line in list(diff)[3:]]
+        return diff_lines(self.planted, self.mended)
 
 
 def challenge_of(key: str) -> str:

@@ -12,12 +12,14 @@ from agent_drills.exercises.exercise import Outcome, Tab
 from agent_drills.exercises.hunt.bugs import challenge_of
 from agent_drills.exercises.hunt.question import BugQuestion
 from agent_drills.exercises.kind import Kind, Summary
-from agent_drills.exercises.mock.choosing import plan_mock
+from agent_drills.exercises.mock.choosing import plan_mock, to_test, without
 from agent_drills.exercises.mock.question import InterviewQuestion
 from agent_drills.exercises.mock.scorecard import passes_of, scorecard
 from agent_drills.exercises.one_off import OneOff, plain_code
 from agent_drills.exercises.question import Question
+from agent_drills.exercises.tests.question import TestsQuestion
 from agent_drills.grading.answers import Answer
+from agent_drills.grading.challenge import Challenge
 from agent_drills.practice.progress import Progress
 from agent_drills.views.blocks import Block, Box, Button, Span, Text, View, buttons
 from agent_drills.workspace.calls import Setting
@@ -44,6 +46,8 @@ class InterviewSetting(Setting):
     minutes: int = Field(gt=0)
     bug: str = ""
     """The key of the bug that is planted in a question, if any."""
+    tests: str = ""
+    """The challenge whose tests are to be written, if any."""
 
     @model_validator(mode="before")
     @classmethod
@@ -68,13 +72,13 @@ class Interview(OneOff):
     par_minutes = 0
 
     def ask(self) -> list[Question]:
-        catalog, bug = self.workspace.catalog, self.call.bug
-        return [
-            BugQuestion.of(self.sitting, catalog, bug)
-            if challenge_id == challenge_of(bug)
-            else InterviewQuestion(catalog[challenge_id])
-            for challenge_id in self.call.ids
-        ]
+        catalog = self.workspace.catalog
+        return [self._question(catalog[challenge_id]) for challenge_id in self.call.ids]
+
+    def _question(self, challenge: Challenge) -> Question:
+        if challenge.id == challenge_of(self.call.bug):
+            return BugQuestion.of(self.sitting, self.workspace.catalog, self.call.bug)
+        return (TestsQuestion if challenge.id == self.call.tests else InterviewQuestion)(challenge)
 
     @property
     def limit_minutes(self) -> int:
@@ -99,7 +103,11 @@ class Interview(OneOff):
             cells += [
                 new_cell(f"statement-{n}", "markdown", _statement(n, question)),
                 new_cell(f"answer-{n}", "code", question.given.strip(), solution=True),
-                *example_cells(f"example-{n}", question.challenge),
+                *(
+                    example_cells(f"example-{n}", question.challenge)
+                    if question.has_example
+                    else ()
+                ),
                 new_cell(f"check-{n}", "code", f'{variable}.check("{question.challenge.id}")'),
             ]
         card = new_cell("scorecard", "code", f"{variable}.scorecard()")
@@ -142,9 +150,12 @@ class Interview(OneOff):
 def set_mock(workspace: Workspace, minutes: int, plain: bool = False) -> tuple[Path, int]:
     """Gives its file, and how many questions it has."""
     progress = workspace.progress()
-    challenges, bug = plan_mock(workspace.store.record, progress, minutes)
-    ids, key = [challenge.id for challenge in challenges], bug.key if bug else ""
-    return Interview.write(workspace, "mock", plain, ids=ids, minutes=minutes, bug=key), len(ids)
+    tested = to_test(progress, minutes)
+    rest = minutes - (tested.par_minutes if tested else 0)
+    challenges, bug = plan_mock(workspace.store.record, without(progress, tested), rest)
+    ids = [challenge.id for challenge in (*challenges, tested) if challenge]
+    setting = {"bug": bug.key if bug else "", "tests": tested.id if tested else ""}
+    return Interview.write(workspace, "mock", plain, ids=ids, minutes=minutes, **setting), len(ids)
 
 
 class Mocks(Kind):

@@ -10,6 +10,18 @@ from agent_drills.grading.submission import Cell
 from agent_drills.practice.progress import Progress, Standing
 from agent_drills.practice.record import Record
 
+_LONG_MINUTES, _LONGEST_TESTS = 90, 15
+
+
+def to_test(progress: Progress, minutes: int) -> Challenge | None:
+    """A long interview also asks for the tests of a short challenge: that passed longest ago."""
+    passed = [s for s in progress.standings if s.passes and s.challenge.is_bundled]
+    short = [s for s in passed if s.challenge.par_minutes <= _LONGEST_TESTS]
+    # With fewer, it would take the place of the bug hunt.
+    if minutes < _LONG_MINUTES or not short or len(passed) < 2:
+        return None
+    return min(short, key=lambda standing: standing.passes[-1].number).challenge
+
 
 def plan_mock(
     record: Record, progress: Progress, minutes: int
@@ -18,7 +30,7 @@ def plan_mock(
     standings = open_to_hunts(record, progress)
     for bug in ranked_bugs(standings, past_hunts(record)):
         hunted = progress.standing_of(bug.challenge).challenge
-        written = _to_write(_without(progress, hunted), minutes - BugQuestion(hunted).par_minutes)
+        written = _to_write(without(progress, hunted), minutes - BugQuestion(hunted).par_minutes)
         # The answers share one notebook, where a later definition replaces an earlier one.
         if written and all(_names(bug.planted).isdisjoint(_names(c.starter)) for c in written):
             return [*written, hunted], bug
@@ -33,7 +45,7 @@ def _to_write(progress: Progress, minutes: int) -> list[Challenge]:
     """The weakest that fit. One has levels, if that leaves time for another question."""
     levelled = [s for s in progress.standings if s.challenge.levels and s.state != "passed"]
     for long in weakest_that_fit(Progress(tuple(levelled)), minutes)[:1]:
-        if rest := weakest_that_fit(_without(progress, long), minutes - long.par_minutes):
+        if rest := weakest_that_fit(without(progress, long), minutes - long.par_minutes):
             return [*rest, long]
     return weakest_that_fit(progress, minutes)
 
@@ -60,8 +72,8 @@ def _strength(standing: Standing) -> tuple[int, float]:
     return 3, standing.due or 0
 
 
-def _without(progress: Progress, challenge: Challenge) -> Progress:
-    return Progress(tuple(s for s in progress.standings if s.challenge.id != challenge.id))
+def without(progress: Progress, challenge: Challenge | None) -> Progress:
+    return Progress(tuple(s for s in progress.standings if s.challenge != challenge))
 
 
 def _names(code: str) -> set[str]:

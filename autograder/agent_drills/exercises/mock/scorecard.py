@@ -10,6 +10,7 @@ from agent_drills.views.blocks import Banner, Block, Box, Line, Prose, Span, Tab
 from agent_drills.views.wording import STATUS_MARKS, STATUS_WORDS, clock
 
 _COLUMNS = ["question", "result", "time", "par", "checks", "follow-ups", "work on"]
+_KINDS: dict[str | None, str] = {"hunt": " (bug hunt)", "tests": " (its tests)"}
 
 
 def passes_of(question: Question, round_: Round) -> list[Attempt]:
@@ -47,7 +48,7 @@ def _row(question: Question, round_: Round) -> list[Line]:
     status = best.status if best and best.status != "kept" else "not_started"
     seconds = passes[0].seconds if passes else round_.time_on(challenge.id)
     asked = sum(rule.tier == "stretch" for rule in challenge.rules)
-    name = challenge.id + (" (bug hunt)" if isinstance(question, BugQuestion) else "")
+    name = challenge.id + _KINDS.get(question.mark, "")
     met = asked - len(best.missed_stretch) if best and passes else 0
     return [
         Span(question.title, tone="strong", in_terminal=name),

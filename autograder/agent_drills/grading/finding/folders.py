@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from agent_drills.basics.tables import Slug, read_table
 from agent_drills.errors import DrillsError
@@ -33,7 +33,7 @@ def why_left_out(name: str, inside: Collection[str], in_clone: bool) -> str | No
     """Why a folder, with these names `inside`, holds no learner's work; None if it may."""
     if name.startswith("."):
         return "a hidden folder"
-    if name in _GENERATED:
+    if name in _GENERATED or name.endswith(".egg-info"):
         return "generated files"
     if "pyvenv.cfg" in inside or "conda-meta" in inside:
         return "a virtual environment"
@@ -53,7 +53,7 @@ def files_in(root: Path) -> list[Path]:
     """Notebooks, Python files and folders that are one answer, under `root` and in order."""
     found: list[Path] = []
     for folder, folders, files in _walk(root):
-        if _is_one_answer(folder):
+        if is_one_answer(folder):
             found.append(folder)
             folders.clear()
         else:
@@ -63,7 +63,7 @@ def files_in(root: Path) -> list[Path]:
 
 def read_work(path: Path) -> Submission:
     """Reads anything that `files_in` finds."""
-    if not _is_one_answer(path):
+    if not is_one_answer(path):
         return read_submission(path)
     try:
         challenge = read_table(path / "pyproject.toml", _Project).challenge
@@ -83,10 +83,14 @@ class _Project(BaseModel):
     """Our table in a `pyproject.toml`."""
 
     format: Literal[1] = Field(1, validation_alias=AliasPath("tool", "agent-drills", "format"))
-    challenge: Slug = Field(validation_alias=AliasPath("tool", "agent-drills", "challenge"))
+    challenge: Slug = Field(
+        validation_alias=AliasChoices(
+            *(AliasPath("tool", "agent-drills", key) for key in ("challenge", "project"))
+        )
+    )
 
 
-def _is_one_answer(folder: Path) -> bool:
+def is_one_answer(folder: Path) -> bool:
     """By its text, so that a fault in a `pyproject.toml` that is none of ours costs nothing."""
     try:
         manifest = folder / "pyproject.toml"

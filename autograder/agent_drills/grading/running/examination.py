@@ -19,7 +19,15 @@ from agent_drills.grading.results import (
     Outcome,
     TraceLine,
 )
-from agent_drills.grading.running.jobs import TO_START, CheckFile, Ending, Job, Runner, TimeLimit
+from agent_drills.grading.running.jobs import (
+    LIST_THE_TESTS,
+    TO_START,
+    CheckFile,
+    Ending,
+    Job,
+    Runner,
+    TimeLimit,
+)
 from agent_drills.grading.running.tracing import MOST_LINES
 
 MOST_TIMEOUTS = 3
@@ -96,6 +104,8 @@ class Examination:
         self.error: str | None = None
         self.location: Location | None = None
         self.tampered = False
+        self.own_tests: list[str] = []
+        """Their ids, if the check was to list them."""
         self.lacking: set[CheckInfo] = set()
         """The checks that failed for want of a name, a key or a file, which set-up might give."""
         self._program = program
@@ -144,6 +154,9 @@ class Examination:
             shorten_sleeps=self.kind == "short_limits",
             set_up_seconds=max(IMPORT_SECONDS, self._timeout * ALL_SET_UP_FACTOR),
             load_once=self._load_once,
+            own_tests={c.number: c.name for c, _ in self._waiting if c.file.for_own_tests},
+            given=self._program.given,
+            given_names=self._program.given_names,
             time_limits=(
                 TO_START,
                 *(TimeLimit(s, s) for s in map(self._seconds_for_step, [_IMPORTS, *steps])),
@@ -194,6 +207,9 @@ class Examination:
             case ["loaded"] if self._load == "running":
                 self._load = "done"
             case ["passed", token] if checking and token == self._waiting[0][1]:
+                self._finish(self._waiting[0][0].passed)
+            case ["listed", list(ids)] if checking and self._waiting[0][0].number == LIST_THE_TESTS:
+                self.own_tests = list(map(str, ids))
                 self._finish(self._waiting[0][0].passed)
             case ["failed", facts] if checking:
                 if isinstance(facts, dict) and facts.get("lacking"):

@@ -5,6 +5,7 @@ An event is a list of plain values:
     ["checks", [check, ...]]        for a job without steps: each as [name, rule, id]
     ["fault", text]                 the checks cannot be collected
     ["broken", text]                the worker could not be set up
+    ["listed", [id, ...]]           in place of "passed", for `LIST_THE_TESTS`
     ["ready"]                       it is confined: from here on, the answer's code runs
     ["step"] or ["step", failure]   the next step was loaded, or failed
     ["loading"], ["loaded"]         the answer is loaded again, which is not the check's time
@@ -16,12 +17,24 @@ An event is a list of plain values:
 The answer shares its worker with the code that reports, so after "ready" an event may be anything.
 """
 
-from collections.abc import Generator, Mapping
+import re
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 START_SECONDS = 120
 """To start and load the checks. The first import of a large library compiles all of it."""
+LIST_THE_TESTS = -1
+"""As a check's number, in a job of a learner's own tests."""
+
+_TEST_FILE = re.compile(r"(^|/)(tests?/|test_|conftest\.py)")
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def is_test_file(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
 
 
 class TimeLimit(NamedTuple):
@@ -53,6 +66,8 @@ class CheckFile(NamedTuple):
     """No worker that runs other checks may have these in its memory."""
     in_an_exam: bool = False
     """Its challenge has hidden checks, so one worker must leave no file for another."""
+    for_own_tests: bool = False
+    """The learner's own tests are run, in a worker that has none of our checks in its memory."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +88,11 @@ class Job:
     """No further step is run once loading has taken this long, in CPU time and time asleep."""
     load_once: bool = False
     """Loading the answer a second time has hung or crashed before."""
+    own_tests: Mapping[int, str] = field(default_factory=dict)
+    """The id of each test that is to be run, by its number in `checks`."""
+    given: tuple[bytes, ...] = ()
+    given_names: tuple[str, ...] = ()
+    """As a `Program`'s."""
     time_limits: tuple[TimeLimit, ...] = (TO_START,)
     """For the start, the imports, each step and each check, in that order."""
     to_load: TimeLimit = TO_START
@@ -115,6 +135,9 @@ class Runner(Protocol):
 
         Raises `MachineError` for what is not the answer's doing, such as a full disk.
         """
+
+    def each(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """`map`, for work that runs jobs: side by side, as far as this runner can."""
 
     def close(self) -> None:
         """End every worker, and start no more."""

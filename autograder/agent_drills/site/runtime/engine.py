@@ -67,8 +67,8 @@ class Engine:
             case ["serve", path, request]:
                 return asdict(self._panels.serve(path, Request.model_validate(request)))
             case ["warm up", path]:
-                for challenge in self._panels.challenges_in(WORKSPACE / path):
-                    checker().load(challenge)
+                for question in self._panels.questions_in(WORKSPACE / path):
+                    checker().load(question)
             case ["export"]:
                 transfer.export(self._workspace, _ZIP)
             case ["hand in"]:

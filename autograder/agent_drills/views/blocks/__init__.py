@@ -87,10 +87,13 @@ class Prose:
     markdown: str
 
 
+Language = Literal["python", "diff", "text"]
+
+
 @dataclass(frozen=True)
 class Code:
     text: str
-    language: Literal["python", "diff", "text"] = "python"
+    language: Language = "python"
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class Rules:
 
     result: Result
     cell_ids: Mapping[str, str] = field(default_factory=dict)
+    debugs: bool = True
 
 
 @dataclass(frozen=True)

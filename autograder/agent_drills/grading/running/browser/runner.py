@@ -8,12 +8,12 @@ events are known.
 import json
 import marshal
 import pickle
-from collections.abc import Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from agent_drills.errors import MachineError
-from agent_drills.grading.running.jobs import Ending, Job
+from agent_drills.grading.running.jobs import Ending, Item, Job, Outcome
 
 
 class NotRunYet(BaseException):
@@ -49,6 +49,19 @@ class ReplayingRunner:
                     yield Ending(*fields)
                 case _:
                     yield event
+
+    def each(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """It asks for all their jobs at once, so that the request is not repeated for each."""
+        outcomes: list[Outcome] = []
+        needed: list[Job] = []
+        for item in items:
+            try:
+                outcomes.append(work(item))
+            except NotRunYet as waiting:
+                needed += waiting.jobs
+        if needed:
+            raise NotRunYet(*needed)
+        return outcomes
 
     def forget(self) -> None:
         self._told.clear()

@@ -2,9 +2,7 @@
 after `run_job`. So a job begins as in a fork, and may be left at any point."""
 
 import asyncio
-import contextlib
 import gc
-import importlib
 import json.scanner
 import os
 import pickle
@@ -21,7 +19,11 @@ from agent_drills.grading.running.browser import packages, threads
 from agent_drills.grading.running.jobs import Job, Pace, TimeLimit
 from agent_drills.grading.running.worker.stdlib_patches import adapt_standard_library
 from agent_drills.grading.running.worker.suite import Suites, lasting_suites
-from agent_drills.grading.running.worker.warm_up import warm_standard_library, warm_starter
+from agent_drills.grading.running.worker.warm_up import (
+    warm_libraries,
+    warm_standard_library,
+    warm_starter,
+)
 from agent_drills.grading.running.worker.work import Work
 
 SLOWNESS = 3
@@ -56,9 +58,7 @@ def start(fetchable: str) -> None:
 def prepare(checks_path: str, modules: str) -> str:
     """Loads what later jobs will need. Gives a module that must be fetched first, if any."""
     packages.asked_for.clear()
-    for name in modules.split():
-        with contextlib.suppress(BaseException):
-            importlib.import_module(name)
+    warm_libraries(modules.split())
     warm_starter(Path(checks_path).with_name("starter.py"))
     _suites[checks_path]
     if packages.asked_for:

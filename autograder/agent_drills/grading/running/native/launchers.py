@@ -60,7 +60,7 @@ class Forking:
     """A parent starts when it is first needed, and again if it is ever killed.
 
     Checks that import a large library have one of their own, to slow no others. So have hidden
-    checks, since a fork can read all that its parent holds.
+    checks and a learner's own tests, since a fork can read all that its parent holds.
     """
 
     def __init__(self, root: Path) -> None:
@@ -68,10 +68,10 @@ class Forking:
         self._lock = threading.Lock()
         self._closed = False
         # The usual one warms up while the caller reads its files.
-        self._parents: dict[object, _Parent] = {((), False): _Parent(root)}
+        self._parents: dict[object, _Parent] = {((), False, False): _Parent(root)}
 
     def launch(self, scratch: str, file: CheckFile) -> Worker:
-        kind = (file.requires, file.hidden)
+        kind = (file.requires, file.hidden, file.for_own_tests)
         with self._lock:
             if self._closed:
                 raise MachineError("The grader was closed.")
@@ -80,7 +80,7 @@ class Forking:
                 if parent:
                     parent.close()
                 parent = self._parents[kind] = _Parent(self._root)
-        return _Fork(parent.request(scratch, file.path))
+        return _Fork(parent.request(scratch, file))
 
     def close(self) -> None:
         with self._lock:
@@ -107,7 +107,7 @@ class _Parent:
         self._running: dict[str, _Replies] = {}
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def request(self, scratch: str, checks_path: str) -> _Replies:
+    def request(self, scratch: str, file: CheckFile) -> _Replies:
         assert self._process.stdin
         replies: _Replies = SimpleQueue()
         with self._lock:
@@ -115,7 +115,8 @@ class _Parent:
                 raise MachineError(self.ended)
             self._starting[scratch] = replies
         with contextlib.suppress(OSError, ValueError):  # It has ended, and `_listen` will say why.
-            self._process.stdin.write(json.dumps([scratch, checks_path]).encode() + b"\n")
+            request = json.dumps([scratch, file.path, file.requires])
+            self._process.stdin.write(request.encode() + b"\n")
             self._process.stdin.flush()
         return replies
 

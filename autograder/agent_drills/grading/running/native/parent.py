@@ -1,7 +1,7 @@
 """The warm parent: it has imported and collected everything, and forks a worker for each job.
 
 A fork inherits its parent's memory, so the parent never reads a job, only its folder's name.
-It reads lines of `[folder, checks_path]` from one pipe. For each it writes two lines of
+It reads lines of `[folder, checks_path, libraries]` from one pipe. For each it writes two of
 `[folder, number]` to another: the worker's process id, and later its exit code. If the parent
 itself fails, its last line is `[null, cause]`.
 """
@@ -18,7 +18,11 @@ from pathlib import Path
 from agent_drills.grading.running.confinement import Confinement
 from agent_drills.grading.running.native.process import run_job
 from agent_drills.grading.running.worker.suite import Suites
-from agent_drills.grading.running.worker.warm_up import warm_standard_library, warm_starter
+from agent_drills.grading.running.worker.warm_up import (
+    warm_libraries,
+    warm_standard_library,
+    warm_starter,
+)
 
 
 class Parent:
@@ -57,9 +61,10 @@ class Parent:
                 os.waitpid(pid, 0)
         shutil.rmtree(self._root, ignore_errors=True)
 
-    def _fork(self, folder: str, checks_path: str) -> None:
+    def _fork(self, folder: str, checks_path: str, libraries: list[str]) -> None:
         if checks_path not in self._warm:  # Done here, so that every later fork has it.
             self._warm.add(checks_path)
+            warm_libraries(libraries)
             warm_starter(Path(checks_path).with_name("starter.py"))
             self._suites[checks_path]
         gc.freeze()  # Or the worker's collector would touch, and so copy, every page.

@@ -7,12 +7,13 @@ import pickle
 import shutil
 import signal
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from agent_drills.basics.threads import side_by_side
 from agent_drills.errors import MachineError
-from agent_drills.grading.running.jobs import Ending, Job, Pace
+from agent_drills.grading.running.jobs import Ending, Item, Job, Outcome, Pace
 from agent_drills.grading.running.native.job_files import CANNOT_REPORT, SUFFIX
 from agent_drills.grading.running.native.launchers import Forking, Spawning, Worker, describe_exit
 from agent_drills.grading.running.native.limits import Watch
@@ -47,6 +48,9 @@ class NativeRunner:
                 self._refuse_if_closed()  # Its folder may have gone from under it.
                 if shutil.disk_usage(self._root).free < _LEAST_FREE_BYTES:
                     raise MachineError(f"The disk that holds {self._root.parent} is full.")
+
+    def each(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        return list(side_by_side(work, items))
 
     def close(self) -> None:
         self._closed = True

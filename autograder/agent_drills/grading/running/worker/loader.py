@@ -12,7 +12,13 @@ from pathlib import Path
 from time import process_time
 from types import ModuleType
 
-from agent_drills.grading.program import new_module, run_step, show_in_tracebacks, write_files
+from agent_drills.grading.program import (
+    names_from,
+    new_module,
+    run_step,
+    show_in_tracebacks,
+    write_files,
+)
 from agent_drills.grading.running.jobs import Job
 from agent_drills.grading.running.worker.explanations import LOAD_FOLDER, TooSlowError
 from agent_drills.grading.running.worker.snapshot import Snapshot
@@ -47,6 +53,7 @@ class Loader:
     def first_load(self) -> Iterator[BaseException | None]:
         """Run the steps one by one, and give what each raised."""
         self._is_loading, began = True, self._time_used()
+        vars(self._first).update(names_from(self._job.given, self._job.given_names))
         for index, code in enumerate(self._steps):
             if self._time_used() - began > (most := self._job.set_up_seconds):
                 for _ in self._steps[index:]:

@@ -75,6 +75,14 @@ class Suite:
     checks: list[Check]
     first_change: Callable[[], str | None]
     """Names what an answer has changed in the grader or in these checks, if anything."""
+    session: pytest.Session
+
+    def tests_in(self, module: ModuleType) -> list[Check]:
+        """Of a module that has been loaded already."""
+        path = Path(f"{module.__name__}.py").resolve()
+        collector = pytest.Module.from_parent(self.session, path=path, nodeid=path.name)
+        collector.obj = module
+        return [Check(item) for item in _items(collector)]
 
 
 class Suites:
@@ -104,7 +112,7 @@ class Suites:
             checks = [Check(item) for item in _items(module)]
             # Hidden checks may call what `checks.py` defines.
             public = sys.modules.get(f"{module.obj.__package__}.checks", module.obj)
-            return Suite(checks, watch_for_changes({module.obj, public}))
+            return Suite(checks, watch_for_changes({module.obj, public}), self._session)
         except BaseException as error:  # Even `sys.exit()` must not end a parent that is shared.
             cause = error.__cause__ or error
             frames = traceback.extract_tb(cause.__traceback__)

@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import inspect
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from agent_drills.grading.program import new_module, run_step
@@ -21,6 +22,12 @@ def warm_standard_library() -> None:
         importlib.import_module(name)
     for _ in range(_ROUNDS):
         asyncio.run(asyncio.to_thread(inspect.signature, abs))  # Its thread has ended by now.
+
+
+def warm_libraries(names: Iterable[str]) -> None:
+    for name in names:
+        with contextlib.suppress(BaseException):  # Whatever needs it will say so.
+            importlib.import_module(name)
 
 
 def warm_starter(path: Path) -> None:

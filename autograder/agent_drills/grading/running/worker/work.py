@@ -12,10 +12,11 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from agent_drills.grading.running.jobs import Job
+from agent_drills.grading.running.jobs import LIST_THE_TESTS, Job
 from agent_drills.grading.running.tracing import forget
 from agent_drills.grading.running.worker.explanations import Output, explain, explain_hang
 from agent_drills.grading.running.worker.loader import Loader
+from agent_drills.grading.running.worker.own_tests import OwnTests, SourceGuard
 from agent_drills.grading.running.worker.suite import Check, Suite, Suites
 
 MOST_IDLE_THREADS = 16
@@ -35,6 +36,7 @@ class Work:
         self._job = job
         self._report = report
         self._output = Output()
+        self._own_tests: OwnTests | None = None
 
     def do(self, suites: Suites, move_in: Callable[[], None]) -> None:
         """`move_in` makes an empty folder the current and the temporary one, and confines."""
@@ -62,21 +64,50 @@ class Work:
         sys.meta_path.insert(0, _NoReferences())
         self._begin()
         report("ready")
-        loader = self._first_load()
+        failure_of = self._loaded_for(suite)
         for number, token in self._job.checks:
-            failure = self._failure_of(suite.checks[number], loader)
+            failure = failure_of(number)
             is_done = number == self._job.checks[-1][0] or (failure and self._job.stop_at_failure)
             is_crowded = threading.active_count() > MOST_IDLE_THREADS
             # Once is enough, since the grader trusts no pass of a worker that ends early.
             if (is_done or is_crowded) and (change := first_change()):
                 report("tampered", change)
                 return
-            report(*(("failed", failure) if failure else ("passed", token)))
+            if not failure and self._own_tests and number == LIST_THE_TESTS:
+                report("listed", self._own_tests.ids)
+            else:
+                report(*(("failed", failure) if failure else ("passed", token)))
             if is_done:
                 return
             if is_crowded:
                 report("crowded")
                 return
+
+    def _loaded_for(self, suite: Suite) -> Callable[[int], object]:
+        """Gives what runs the check with a number, and says why it failed."""
+        job = self._job
+        if not job.check_file.for_own_tests:
+            loader = self._first_load()
+            return lambda number: self._failure_of(suite.checks[number], loader)
+        for name in [name for name in sys.modules if name.startswith(_REFERENCES)]:
+            del sys.modules[name]
+        guard = SourceGuard(job.module_name, job.files)
+        loaded = self._first_load().latest()
+
+        def failure_of(number: int) -> object:
+            self._begin()
+            try:
+                if self._own_tests is None:
+                    self._report("loading")
+                    self._own_tests = OwnTests(suite, loaded, job.files, guard)
+                    self._report("loaded")
+                if number != LIST_THE_TESTS:
+                    self._own_tests.run(job.own_tests[number])
+            except BaseException as error:
+                return self._explained(error)
+            return None
+
+        return failure_of
 
     def _first_load(self) -> Loader:
         """Try each step once, under a limit of its own."""

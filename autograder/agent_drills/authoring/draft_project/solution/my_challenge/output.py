@@ -1,0 +1,5 @@
+DOTS = "..."
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - len(DOTS)] + DOTS

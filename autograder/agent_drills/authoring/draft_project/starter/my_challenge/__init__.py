@@ -1,0 +1,1 @@
+"""Keeps the output of tools short."""
