@@ -1,0 +1,1 @@
+"""Answers questions from a product's documentation."""
