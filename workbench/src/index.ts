@@ -7,6 +7,7 @@ import { IDocumentManager } from "@jupyterlab/docmanager";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { CommandRegistry } from "@lumino/commands";
+import { OpenFiles } from "./lab/files";
 import { Homes } from "./lab/home";
 import { pointerFactory } from "./lab/pointer";
 import { Server } from "./lab/server";
@@ -41,11 +42,12 @@ const plugin: JupyterFrontEndPlugin<void> = {
     };
     const atADocument =
       Boolean(PageConfig.getOption("treePath")) || new URLSearchParams(location.search).has("path");
+    const files = new OpenFiles(app, documents);
     const server = inSite
-      ? await (await import("./site")).openSite(app, documents)
+      ? await (await import("./site")).openSite(app, files)
       : new Server(app.serviceManager.serverSettings);
     const homes = labShell ? new Homes(app, labShell, server) : undefined;
-    const workbench = new Workbench(app, notebooks, labShell, server, homes, checkKeys);
+    const workbench = new Workbench(app, notebooks, files, labShell, server, homes, checkKeys);
     app.commands.addCommand(CHECK, {
       label: "Check the Answer",
       isEnabled: () => Boolean(workbench.bench?.canCheck),

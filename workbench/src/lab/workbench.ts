@@ -1,12 +1,15 @@
-// The side panel. It holds the active notebook's bench, and leaves when that is none of ours.
+// The side panel. It holds the active file's bench, and leaves when that is none of ours.
 
 import type { ILabShell, JupyterFrontEnd } from "@jupyterlab/application";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 import { isPresent } from "../panel/presence";
-import { Bench } from "./bench";
+import type { Bench, Surroundings } from "./bench";
+import type { OpenFile, OpenFiles } from "./files";
+import { FolderBench } from "./folder-bench";
 import type { Homes } from "./home";
+import { NotebookBench } from "./notebook-bench";
 import type { Host } from "./server";
 
 // How soon a hint, a Check or a reset from a cell, a command or another tab shows here.
@@ -23,10 +26,13 @@ export const icon = new LabIcon({
 });
 
 export class Workbench extends Widget {
-  /** The active notebook's, if it has one. */
+  /** The active file's, if it has one. */
   bench: Bench | undefined;
 
   private readonly benches = new WeakMap<NotebookPanel, Bench>();
+  private readonly folderBenches = new Map<string, FolderBench>();
+  /** For each other file: the folder of the exercise that it is part of, if any. */
+  private readonly folders = new WeakMap<OpenFile, Promise<string | null>>();
   private madeRoom = false;
   /** The last bench that was held. Work in a terminal or a scratch notebook is on its clock. */
   private timed: Bench | undefined;
@@ -34,6 +40,7 @@ export class Workbench extends Widget {
   constructor(
     private readonly app: JupyterFrontEnd,
     private readonly notebooks: INotebookTracker,
+    private readonly files: OpenFiles,
     private readonly labShell: ILabShell | null,
     private readonly server: Host,
     private readonly homes: Homes | undefined,
@@ -76,25 +83,21 @@ export class Workbench extends Widget {
     if (this.bench) this.bench.inSight = false;
   }
 
-  private get active(): NotebookPanel | undefined {
-    return this.notebooks.find((notebook) => notebook === this.app.shell.currentWidget);
-  }
-
   private refresh(): void {
     if (isPresent() || !document.hidden) void this.timed?.connection.refresh(isPresent());
     if (!this.bench && !document.hidden) void this.follow();
   }
 
   private async follow(): Promise<void> {
-    const notebook = this.active;
-    await notebook?.context.ready;
-    const bench = notebook && isOurs(notebook) ? this.benchFor(notebook) : undefined;
+    const widget = this.app.shell.currentWidget;
+    const bench = await this.benchOf(widget);
+    if (widget !== this.app.shell.currentWidget) return;
     if (bench === this.bench) return;
     const isNew = bench && !bench.connection.view;
     const opening = bench?.connection.request({ action: "open" });
     if (isNew) await Promise.all([opening, this.server.loadStyle()]);
     const shown = bench?.connection.view ? bench : undefined;
-    if (notebook !== this.active || shown === this.bench) return;
+    if (widget !== this.app.shell.currentWidget || shown === this.bench) return;
     this.hold(shown);
     if (isNew) shown?.resume();
   }
@@ -119,22 +122,55 @@ export class Workbench extends Widget {
   private makeRoom(): void {
     if (this.madeRoom) return;
     this.madeRoom = true;
-    if ((this.active?.node.offsetWidth ?? 0) < NARROWEST_NOTEBOOK) this.labShell?.collapseLeft();
+    if ((this.app.shell.currentWidget?.node.offsetWidth ?? 0) < NARROWEST_NOTEBOOK)
+      this.labShell?.collapseLeft();
   }
 
-  private benchFor(notebook: NotebookPanel): Bench {
+  private async benchOf(widget: Widget | null): Promise<Bench | undefined> {
+    const file = this.files.of(widget);
+    // A project's tests are run in a terminal, with the task still in sight.
+    const staysOn = this.bench instanceof FolderBench && widget?.node.querySelector(".jp-Terminal");
+    if (!file) return staysOn ? this.bench : undefined;
+    await file.ready;
+    const notebook = this.notebooks.find((one) => one === widget);
+    if (notebook && isOurs(notebook)) {
+      const bench = this.benches.get(notebook) ?? new NotebookBench(notebook, this.surroundings);
+      this.benches.set(notebook, bench);
+      return bench;
+    }
+    const folder = await this.folderOf(file);
+    if (folder === null) return undefined;
     const bench =
-      this.benches.get(notebook) ??
-      new Bench(notebook, {
-        server: this.server,
-        open: (path) => void this.app.commands.execute("docmanager:open", { path }),
-        home: this.homes && ((folder) => void this.homes?.open(folder)),
-        runCell: () => this.app.commands.execute("notebook:run-cell"),
-        reveal: () => this.reveal(),
-        checkKeys: this.checkKeys,
-      });
-    this.benches.set(notebook, bench);
+      this.folderBenches.get(folder) ?? new FolderBench(folder, this.files, this.surroundings);
+    this.folderBenches.set(folder, bench);
+    bench.watch(file);
     return bench;
+  }
+
+  /** Only its path is sent. */
+  private folderOf(file: OpenFile): Promise<string | null> {
+    const asking =
+      this.folders.get(file) ??
+      this.server.send(file.localPath, { action: "view" }).then(
+        ({ view }) => view?.folder ?? null,
+        () => {
+          this.folders.delete(file); // It is asked again.
+          return null;
+        },
+      );
+    this.folders.set(file, asking);
+    return asking;
+  }
+
+  private get surroundings(): Surroundings {
+    return {
+      server: this.server,
+      open: (path) => this.app.commands.execute("docmanager:open", { path }),
+      home: this.homes && ((folder) => void this.homes?.open(folder)),
+      runCell: () => this.app.commands.execute("notebook:run-cell"),
+      reveal: () => this.reveal(),
+      checkKeys: this.checkKeys,
+    };
   }
 }
 

@@ -127,7 +127,7 @@ export class Connection {
   }
 
   /** The first change is reported at once, and those that follow it now and then. */
-  private typed(cell: string): void {
+  typed(cell: string): void {
     if (this.typing?.cell === cell) {
       this.typing.unreported = true;
       return;

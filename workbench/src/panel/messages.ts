@@ -75,6 +75,10 @@ export interface View {
    * The folder whose home page it belongs to, relative to the notebook's.
    */
   home: string | null;
+  /**
+   * For an exercise in plain files: their folder, within the server's root.
+   */
+  folder: string | null;
 }
 export interface Section {
   name: string;

@@ -3,13 +3,11 @@
 import type { JupyterFrontEnd } from "@jupyterlab/application";
 import { Notification, showErrorMessage } from "@jupyterlab/apputils";
 import { PageConfig } from "@jupyterlab/coreutils";
-import type { IDocumentManager } from "@jupyterlab/docmanager";
 import type { NotebookPanel } from "@jupyterlab/notebook";
 import { Widget } from "@lumino/widgets";
+import type { OpenFiles } from "../lab/files";
 import { button, element } from "../panel/dom";
 import { Site } from "./site";
-
-type Context = NonNullable<ReturnType<IDocumentManager["contextForWidget"]>>;
 
 const KERNEL = "python";
 const START_PAGE = "00_start_here.ipynb";
@@ -19,26 +17,24 @@ function tell(error: unknown): void {
 }
 
 /** Resolves once the workspace is written, so that a link finds its notebook. */
-export async function openSite(app: JupyterFrontEnd, documents: IDocumentManager): Promise<Site> {
+export async function openSite(app: JupyterFrontEnd, files: OpenFiles): Promise<Site> {
   const folder = new URL("python/", new URL(PageConfig.getBaseUrl(), location.href)).href;
   const settings = { ...JSON.parse(PageConfig.getOption("agentDrillsSite")), folder };
   const site = new Site(settings, app.serviceManager.contents);
   app.docRegistry.addWidgetExtension("Notebook", { createNew: startKernelOnFirstRun });
-  const openFiles = () =>
-    [...app.shell.widgets("main")].flatMap((widget) => documents.contextForWidget(widget) ?? []);
-  window.addEventListener("focus", () => void catchUp(openFiles(), app));
+  window.addEventListener("focus", () => void files.catchUp());
   // So that another tab finds what was typed last.
-  window.addEventListener("blur", () => void saveAll(openFiles()).catch(() => {}));
+  window.addEventListener("blur", () => void files.save().catch(() => {}));
   try {
     const { handout } = await site.opened;
     await site.loadStyle();
-    app.shell.add(transferButtons(site, handout, openFiles, app), "top", { rank: 1000 });
+    app.shell.add(transferButtons(site, handout, files), "top", { rank: 1000 });
     void app.restored.then(() => {
-      const first = handout && !openFiles().length ? START_PAGE : null;
+      const first = handout && !files.in().length ? START_PAGE : null;
       const path = new URLSearchParams(location.search).get("path") ?? first;
       if (path) void app.commands.execute("docmanager:open", { path }).catch(tell);
       app.shell.currentChanged?.connect((_, { newValue }) => {
-        showInTheAddress(newValue ? documents.contextForWidget(newValue)?.path : undefined);
+        showInTheAddress(files.of(newValue)?.path);
       });
     });
   } catch (error) {
@@ -63,28 +59,10 @@ function startKernelOnFirstRun({ sessionContext }: NotebookPanel): void {
   });
 }
 
-async function saveAll(open: Context[]): Promise<void> {
-  for (const file of open) if (file.model.dirty) await file.save();
-}
-
-/** A file that was saved elsewhere is read again, unless it has changes of its own here. */
-async function catchUp(open: Context[], { serviceManager }: JupyterFrontEnd): Promise<void> {
-  for (const file of open) {
-    const stored = await serviceManager.contents.get(file.path, { content: false }).catch(() => {});
-    const isBehind = stored && stored.last_modified !== file.contentsModel?.last_modified;
-    if (isBehind && file.isReady && !file.model.dirty) await file.revert();
-  }
-}
-
-function transferButtons(
-  site: Site,
-  handout: boolean,
-  openFiles: () => Context[],
-  app: JupyterFrontEnd,
-): Widget {
+function transferButtons(site: Site, handout: boolean, files: OpenFiles): Widget {
   async function afterSaving(work: () => Promise<void>): Promise<void> {
     try {
-      await saveAll(openFiles());
+      await files.save();
       await work();
     } catch (error) {
       tell(error);
@@ -104,7 +82,7 @@ function transferButtons(
       chooser.value = "";
       await site.engine.writeZip(new Uint8Array(await file.arrayBuffer()));
       Notification.success(await site.do<string>(["import"]), { autoClose: false });
-      await catchUp(openFiles(), app);
+      await files.catchUp();
     });
   const handIn = () => download("hand in", "hand-in.zip");
   const node = element(
