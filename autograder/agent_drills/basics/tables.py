@@ -30,8 +30,13 @@ def read_table(path: Path, table: type[TableT], **known: object) -> TableT:
     """`known` gives the fields that do not come from the file."""
     if path.is_file() and path.stat().st_size > LARGEST_TOML:
         raise DrillsError(f"{path} is larger than the limit of {LARGEST_TOML:,} bytes.")
+    return parse_table(read_text(path), path, table, **known)
+
+
+def parse_table(text: str, path: Path, table: type[TableT], /, **known: object) -> TableT:
+    """`path` is for messages."""
     try:
-        return table.model_validate(tomllib.loads(read_text(path)) | known)
+        return table.model_validate(tomllib.loads(text) | known)
     except ValidationError as error:
         raise DrillsError("\n".join(f"{path}: {fault}" for fault in faults_of(error))) from None
     except (ValueError, RecursionError) as error:

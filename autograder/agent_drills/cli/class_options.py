@@ -17,6 +17,9 @@ course_option = click.option(
     metavar="FILE",
     help=f"The course file.  [default: {COURSE_FILE}]",
 )
+assignment_option = click.option(
+    "--assignment", required=True, metavar="NAME", help="Its name in the course file."
+)
 publish_option = click.option(
     "--publish-hidden", is_flag=True, help="Show students the inputs of hidden checks."
 )

@@ -12,11 +12,13 @@ from agent_drills.basics.text import count
 from agent_drills.cli import options
 from agent_drills.cli.class_options import (
     COURSE_FILE,
+    assignment_option,
     course_option,
     publish_option,
     unconfined_option,
 )
 from agent_drills.cli.grade import NOT_GRADED
+from agent_drills.cli.marking import marking, viva
 from agent_drills.errors import DrillsError
 
 if TYPE_CHECKING:
@@ -32,9 +34,13 @@ def course() -> None:
     """
 
 
+course.add_command(marking)
+course.add_command(viva)
+
+
 @course.command()
 @course_option
-@click.option("--assignment", required=True, metavar="NAME", help="Its name in the course file.")
+@assignment_option
 @click.option(
     "--out",
     required=True,
@@ -46,23 +52,25 @@ def course() -> None:
     metavar="URL",
     help="Begin each notebook with a cell that installs agent-drills from here, as Colab needs.",
 )
+@click.option(
+    "--students",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A list of ids. Each gets a folder, as a bug hunt needs.",
+)
 @options.challenges_option
 def handout(
     course_file: Path | None,
     assignment: str,
     out: Path,
     install: str | None,
+    students: Path | None,
     own_folders: tuple[Path, ...],
 ) -> None:
     """Write one assignment's notebooks, which reveal no reference."""
     from agent_drills.cli.class_display import Display
     from agent_drills.course.course_file import read_course
-    from agent_drills.course.student_copies import (
-        PRIVATE_FOLDER,
-        copy_for_students,
-        outdated_copies,
-    )
-    from agent_drills.workspace.scaffold import write_notebooks
+    from agent_drills.course.handouts import folders_for, hand_out
+    from agent_drills.course.student_copies import PRIVATE_FOLDER, outdated_copies
 
     display = Display()
     settings = read_course(course_file or COURSE_FILE)
@@ -76,13 +84,14 @@ def handout(
         raise DrillsError(
             f"{out} holds {other.id}, which is not in {assignment}. Use a new folder."
         )
-    outdated = outdated_copies(challenges, out)
-    changes = write_notebooks(out, copy_for_students(challenges, out), course=True, install=install)
-    for path, reason in changes.left_alone:
-        display.warn(f"{path} is left as it is. {reason}")
-    _tell_of_copies(display, outdated, out)
+    for student, folder in folders_for(challenges, out, students).items():
+        outdated = outdated_copies(challenges, folder)
+        for path, reason in hand_out(challenges, folder, student, install).left_alone:
+            display.warn(f"{path} is left as it is. {reason}")
+        _tell_of_copies(display, outdated, folder)
     display.say(f"{out} holds {assignment}: {', '.join(c.id for c in challenges)}.")
-    display.say("Give students the whole folder. They open it with `drills lab FOLDER`.")
+    whose = "each student the folder with their id" if students else "students the whole folder"
+    display.say(f"Give {whose}. They open it with `drills lab FOLDER`.")
     if install and (own := [c.id for c in challenges if not c.is_bundled]):
         display.warn(
             f"A notebook alone cannot check {', '.join(own)}. In Colab, students must also upload "

@@ -55,10 +55,11 @@ def _sum_up(display: Display, run: ClassRun) -> None:
     carried = sum(student.is_carried for student in grades.students)
     parts = render_totals(grades.results), f"{carried} from standings.json" if carried else ""
     display.say(f"\nGraded {present}: {', '.join(filter(None, parts)) or 'no result'}.", bold=True)
-    if grades.students and not grades.challenges:
+    if grades.students and not (grades.challenges or grades.scheme):
         display.warn("No challenge counts, so every total is 0. Name them with --challenge.")
     elif totals := grades.totals:
-        over = ", ".join(challenge.id for challenge in grades.challenges)
+        criteria = grades.scheme.assignment.manual if grades.scheme else ()
+        over = ", ".join([*(challenge.id for challenge in grades.challenges), *criteria])
         middle, average = (rounded(figure(totals), 1) for figure in (median, mean))
         display.say(f"Median {middle:.1f}, mean {average:.1f}, over: {over}.")
     if not run.written:

@@ -7,6 +7,7 @@ import click
 from agent_drills.basics.text import count
 from agent_drills.cli.class_options import COURSE_FILE, course_option
 from agent_drills.cli.options import challenges_option
+from agent_drills.errors import DrillsError
 
 
 @click.command()
@@ -22,6 +23,7 @@ def site(
     Any static host can serve DIR. With --assignment it is a handout, and holds no answer.
     """
     from agent_drills.course.course_file import read_course
+    from agent_drills.course.handouts import varying
     from agent_drills.course.student_copies import prove_packed_copies
     from agent_drills.grading.challenge import load_catalog
     from agent_drills.site.building import write_site
@@ -34,6 +36,8 @@ def site(
     else:
         catalog = load_catalog(own_folders)
         challenges = [*catalog, *catalog.projects]
+    for varied in varying(challenges):
+        raise DrillsError(f"{varied.id} differs by student, and a site is the same for all.")
     prove_packed_copies(challenges, "student")
     write_site(folder, challenges, is_handout=bool(assignment))
     answers = "no reference" if assignment else "their references"

@@ -1,21 +1,22 @@
 """`adjustments.csv`: the instructor's decisions about single students. No run writes it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 
 from agent_drills.course.course_file import Course
-from agent_drills.course.downloads.spreadsheet import Sheet, loose_id, read_sheet, tidy_id
-from agent_drills.course.people import Person, name_key, name_words
+from agent_drills.course.downloads.spreadsheet import Sheet, column_name, read_sheet, tidy_id
+from agent_drills.course.hand_marks import HandMarks
+from agent_drills.course.people import Directory, Person, name_key
 from agent_drills.course.rounding import exact
 from agent_drills.errors import DrillsError
 
 FILE_NAME = "adjustments.csv"
 COLUMNS = ("student", "assignment", "points", "extension_days", "group", "reason", "comment")
+_ALL_COLUMNS = (*COLUMNS, "extra")
 LONGEST_EXTENSION = 3650
 _EXCUSED = "ex"
 
@@ -32,6 +33,10 @@ class Adjustment:
     """For the instructor alone."""
     comment: str = ""
     """For the student."""
+    extra: Fraction | None = None
+    """Points that are added, or taken away."""
+    by_hand: HandMarks = field(default_factory=HandMarks)
+    """From the sheets for marking."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Adjustments:
 
     def matched(self, people: Iterable[Person]) -> tuple[dict[str, Adjustment], list[Row]]:
         """Each person's adjustment by their id, and the rows that match nobody, or several."""
-        directory = _Directory(people)
+        directory = Directory(people)
         rows_of: dict[str, list[Row]] = defaultdict(list)
         unmatched = []
         for row in (row for row in self.rows if row.student):
@@ -106,32 +111,11 @@ def _settings(adjustment: Adjustment) -> dict[str, dict[str, object]]:
         settings["points"] = {"points": adjustment.points, "excused": adjustment.excused}
     if adjustment.extension_days is not None:
         settings["extension_days"] = {"extension_days": adjustment.extension_days}
+    if adjustment.extra is not None:
+        settings["extra"] = {"extra": adjustment.extra}
     if adjustment.group:
         settings["group"] = {"group": adjustment.group}
     return settings
-
-
-class _Directory:
-    """Finds a student by their id, or else by another id or their email, or else by their name."""
-
-    def __init__(self, people: Iterable[Person]) -> None:
-        self.people = list(people)
-        self._found: dict[tuple[str, object], set[str]] = defaultdict(set)
-        for person in self.people:
-            keys = [("id", person.id), ("loose id", loose_id(person.id)), _by_name(person.name)]
-            keys += (("alias", loose_id(alias)) for alias in (person.email, *person.aliases))
-            for key in keys:
-                self._found[key].add(person.id)
-
-    def find(self, cell: str) -> str | None:
-        loose = loose_id(cell)
-        keys = [("id", cell), ("loose id", loose), ("alias", loose), _by_name(cell)]
-        found = next((self._found[key] for key in keys if key[1] and key in self._found), set())
-        return min(found) if len(found) == 1 else None
-
-
-def _by_name(name: str) -> tuple[str, str]:
-    return "name", " ".join(sorted(name_words(name)))
 
 
 def read_adjustments(course: Course) -> Adjustments:
@@ -173,22 +157,22 @@ def read_adjustments(course: Course) -> Adjustments:
 def _columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
     """The header's row, which may be below a title, and where each of our columns is."""
     for number, cells in enumerate(sheet.rows):
-        headers = [re.sub(r"[\s_-]+", "_", cell.strip().casefold()) for cell in cells]
+        headers = list(map(column_name, cells))
         if "student" not in headers:
             continue
         for index, header in enumerate(headers):
-            if header in COLUMNS and header in headers[:index]:
+            if header in _ALL_COLUMNS and header in headers[:index]:
                 raise DrillsError(f"{sheet.path} has two columns called {header}.")
             lacking = [column for column in COLUMNS if column not in headers]
-            if header not in COLUMNS and (close := get_close_matches(header, lacking, 1)):
+            if header not in _ALL_COLUMNS and (close := get_close_matches(header, lacking, 1)):
                 raise DrillsError(f"{sheet.path}: is the column {header!r} meant as {close[0]}?")
-        if {"points", "extension_days", "group", "comment"}.intersection(headers):
-            return number, {header: n for n, header in enumerate(headers) if header in COLUMNS}
+        if {"points", "extension_days", "group", "comment", "extra"}.intersection(headers):
+            return number, {header: n for n, header in enumerate(headers) if header in _ALL_COLUMNS}
     raise DrillsError(f"{sheet.path} needs this header: {','.join(COLUMNS)}")
 
 
 def _row(sheet: Sheet, number: int, columns: dict[str, int]) -> Row | None:
-    cells = dict.fromkeys(COLUMNS, "") | {n: sheet.cell(number, c) for n, c in columns.items()}
+    cells = dict.fromkeys(_ALL_COLUMNS, "") | {n: sheet.cell(number, c) for n, c in columns.items()}
     if not any(cells.values()):
         return None
 
@@ -198,12 +182,18 @@ def _row(sheet: Sheet, number: int, columns: dict[str, int]) -> Row | None:
     where = f"{sheet.path}, row {number + 1}"
     if not (cells["student"] or cells["group"]):
         raise DrillsError(f"{where}: name a student, or a group.")
-    if cells["points"] and not cells["assignment"]:
+    if cells["points"] and cells["extra"]:
+        raise DrillsError(f"{where}: points are final, so give either those or extra.")
+    if (cells["points"] or cells["extra"]) and not cells["assignment"]:
         raise DrillsError(f"{where}: name the assignment that these points are for.")
     excused = cells["points"].casefold() == _EXCUSED
     points, days = None if excused else amount("points"), amount("extension_days")
     if days and days > LONGEST_EXTENSION:
         raise DrillsError(f"{where}: an extension can be {LONGEST_EXTENSION:,} days at most.")
     group = tidy_id(cells["group"])
-    adjustment = Adjustment(points, excused, days, group, cells["reason"], cells["comment"])
+    extra = sheet.signed_number(number, columns["extra"], "extra") if cells["extra"] else None
+    texts = cells["reason"], cells["comment"]
+    adjustment = Adjustment(
+        points, excused, days, group, *texts, None if extra is None else exact(extra)
+    )
     return Row(number + 1, cells["student"], cells["assignment"], adjustment)

@@ -99,8 +99,9 @@ def files_in(
     hand_in: HandIn,
     readings: Readings,
     time_of: Callable[[Delivery, Label], datetime | None] = lambda delivery, label: None,
+    needs_answers: bool = True,
 ) -> Files:
-    """There is always an outcome: if no file holds an answer, an error that says so."""
+    """If it `needs_answers` and no file holds one, there is an error that says so."""
     files = Files()
     seen: set[KeptFile] = set()
     reasons = []
@@ -124,7 +125,7 @@ def files_in(
             result = replace(readings.result(found.result), source=source) if found.result else None
             attempt = Attempt(found, result, source, delivery.download, label)
             (files.demos if found.is_demo else files.attempts[found.challenge]).append(attempt)
-    if not files.attempts and not files.unreadable:
+    if needs_answers and not (files.attempts or files.unreadable):
         files.unreadable.append(_no_answer(hand_in, reasons))
     return files
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -21,8 +22,10 @@ from agent_drills.course.keeping.readings import Reader
 from agent_drills.course.keeping.store import Store, open_store
 from agent_drills.course.marks import Scheme
 from agent_drills.course.reports import outputs
+from agent_drills.course.reports.viva import write_vivas
 from agent_drills.course.safety import refuse_an_unconfined_machine
 from agent_drills.course.term import read_term
+from agent_drills.course.viva import Viva, viva_of
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, load_catalog
 from agent_drills.grading.grader import Grader
@@ -94,6 +97,26 @@ def run_class(request: Request, listener: Listener) -> ClassRun:
     return run
 
 
+def run_vivas(request: Request, listener: Listener) -> tuple[list[Viva], Path, list[str]]:
+    """On the grades as a run leaves them. Also gives the file, and any warnings."""
+    grades = run_class(request, listener).grades
+    assert grades.scheme
+    students = [student for student in grades.students if student.handed_in]
+    vivas = []
+    with (
+        open_folder(grades.scheme.folder, listener.waiting) as folder,
+        Grader(Options.kept_in(folder.store).timeout) as grader,
+    ):
+        if not request.unconfined:
+            refuse_an_unconfined_machine(grader)
+        with listener.progress(len(students)) as advance:
+            work = partial(viva_of, grades=grades, store=folder.store, grader=grader)
+            for viva in side_by_side(work, students, request.jobs):
+                vivas.append(viva)
+                advance()
+    return vivas, *write_vivas(vivas, grades.scheme, listener.waiting)
+
+
 @contextmanager
 def _opened(out: Path | None, listener: Listener) -> Iterator[tuple[Store, ResultsFolder | None]]:
     if out is None:
@@ -113,7 +136,7 @@ def _scheme(request: Request) -> Scheme | None:
     course = read_course(request.course_file or Path(FILE_NAME))
     course.assignment(request.assignment)
     name = str(request.assignment)
-    return Scheme(course, name, read_adjustments(course).about(name))
+    return Scheme.of(course, name, read_adjustments(course))
 
 
 def _refuse_a_wrong_call(request: Request, out: Path | None) -> None:
@@ -156,6 +179,7 @@ def _options(
             raise DrillsError(f"{scheme.name} has {challenge.id}. {challenge.install_advice}")
     else:
         challenges = catalog.select(request.ids if is_named else before.named, request.tracks)
+        challenges += () if is_named or before.named else catalog.projects
     options = Options(
         assignment=scheme.name if scheme else None,
         named=tuple(c.id for c in challenges) if scheme or is_named or before.named else (),
@@ -225,7 +249,7 @@ def _grade(request: Request, reader: Reader, held: Holdings, listener: Listener)
     deliveries = [d for hand_in in held.together.hand_ins for d in hand_in.deliveries]
     if not (outdated := reader.outdated(deliveries)):
         return
-    if not request.unconfined:
+    if reader.challenges and not request.unconfined:
         refuse_an_unconfined_machine(reader.grader)
     with listener.progress(len(outdated)) as advance:
         for _ in side_by_side(reader.read, outdated, request.jobs):

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from agent_drills.basics.tables import Table, Text, read_table
+from agent_drills.course.downloads.spreadsheet import column_name
 from agent_drills.course.rounding import exact
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.assigned import assigned
 from agent_drills.grading.challenge import Catalog, Challenge, load_catalog
 
 ASSIGNMENT_NAME = re.compile(r"\w[\w .-]{0,99}")
@@ -24,7 +26,9 @@ Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 
 
 class Assignment(Table):
-    challenges: dict[str, Points]
+    challenges: dict[str, Points] = Field(default_factory=dict)
+    manual: dict[Text, Points] = Field(default_factory=dict)
+    """The criteria that are marked by hand."""
     stretch_bonus: Points = 0
     due: datetime | None = None
     late_percent_per_day: Percent = 0
@@ -32,13 +36,24 @@ class Assignment(Table):
     column: Text | None = None
     """Its column in the roster, as for `--column`."""
     publish_hidden: bool = False
+    may_drop: bool = True
+    """Whether `drop_lowest` may take it."""
 
-    @field_validator("challenges")
+    @model_validator(mode="after")
+    def _worth_something(self) -> Self:
+        if not self.worth:
+            raise ValueError("give it some points: challenges = { tool-dispatcher = 10 }")
+        return self
+
+    @field_validator("manual")
     @classmethod
-    def _worth_something(cls, points: dict[str, float]) -> dict[str, float]:
-        if not any(points.values()):
-            raise ValueError("give a challenge some points: { tool-dispatcher = 10 }")
-        return points
+    def _can_name_columns(cls, criteria: dict[str, float]) -> dict[str, float]:
+        taken = {"student", "name", "work", "comment", "changed", "version"}
+        for name in criteria:
+            if not name[0].isalnum() or column_name(name) in taken:
+                raise ValueError(f"{name!r} cannot name a column of the sheet. Choose another name")
+            taken.add(column_name(name))
+        return criteria
 
     @field_validator("due", mode="before")
     @classmethod
@@ -57,7 +72,7 @@ class Assignment(Table):
 
     @property
     def worth(self) -> Fraction:
-        return sum(map(exact, self.challenges.values()), Fraction())
+        return sum(map(exact, (*self.challenges.values(), *self.manual.values())), Fraction())
 
 
 class Course(Table):
@@ -69,6 +84,7 @@ class Course(Table):
     own_folders: tuple[Text, ...] = ()
     """Folders with the instructor's own challenges, relative to the course file."""
     behind_below: Percent = 60
+    drop_lowest: int = Field(default=0, ge=0, strict=True)
     assignments: dict[str, Assignment] = Field(min_length=1)
 
     @field_validator("timezone")
@@ -113,7 +129,7 @@ class Course(Table):
         challenges = []
         for challenge_id in self.assignment(name).challenges:
             try:
-                challenges.append(catalog[challenge_id])
+                challenges.append(assigned(challenge_id, catalog))
             except DrillsError as error:
                 advice = "For a challenge of your own, name its folder in `own_folders`."
                 raise DrillsError(f"{field}: {error} {advice}") from None

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from agent_drills.basics.text import count
 from agent_drills.course.concerns import concerns_about
 from agent_drills.course.downloads.download import Download
+from agent_drills.course.hand_marks import doubts_about
 from agent_drills.course.keeping import standings
 from agent_drills.course.keeping.holdings import Holdings
 from agent_drills.course.keeping.readings import Readings
@@ -17,8 +19,10 @@ from agent_drills.course.owners import Team
 from agent_drills.course.rounding import rounded
 from agent_drills.course.similarity import Likeness, find_alike
 from agent_drills.course.students import Member, members_of
+from agent_drills.course.writings import Writing, version_of, writings_in
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.results import Result, Ungraded
+from agent_drills.grading.tasks import Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,7 @@ class Student:
     too_late: tuple[str, ...] = ()
     is_carried: bool = False
     """Their standing is from a `standings.json`, which has no results."""
+    writings: tuple[Writing, ...] = ()
 
     @property
     def id(self) -> str:
@@ -82,7 +87,15 @@ class Student:
 
     @property
     def comment(self) -> str:
-        return self.mark.adjustment.comment if self.mark else ""
+        """A marker's comes with the marks, and not before."""
+        if not self.mark:
+            return ""
+        markers = "" if self.mark.is_unmarked else self.mark.adjustment.by_hand.comment
+        return "\n".join(filter(None, [markers, self.mark.adjustment.comment]))
+
+    @property
+    def version(self) -> str:
+        return version_of(self.team.hand_in)
 
     def result_for(self, challenge: Challenge) -> Result | None:
         return next((result for result in self.results if result.challenge == challenge.id), None)
@@ -108,6 +121,10 @@ class ClassGrades:
     @property
     def counts_stretch(self) -> bool:
         return self.stretch or bool(self.scheme and self.scheme.assignment.stretch_bonus)
+
+    @property
+    def has_marks_by_hand(self) -> bool:
+        return bool(self.scheme and self.scheme.assignment.manual)
 
     @property
     def results(self) -> list[Result]:
@@ -146,11 +163,16 @@ def grades_of(
     works = [member.work for member in firsts]
     counted, uncounted = _counted(challenges, firsts, bool(held.options.named))
     has_times = any(work.time for work in works)
-    students = [_student(member, held, counted, scheme, has_times) for member in members]
+    students = [_student(member, held, readings, counted, scheme, has_times) for member in members]
     warnings += uncounted
     warnings += (f"{path} is not graded: its name gives no student." for path in download.strays)
     warnings += warnings_about_times(works, download, scheme)
-    warnings += _about_unused_downloads(held, readings)
+    warnings += _about_unused_downloads(held, readings) if challenges else ()
+    if scheme and (unmarked := sum(bool(s.mark and s.mark.is_unmarked) for s in students)):
+        warnings.append(
+            f"Marks by hand are missing for {count(unmarked, 'student')}, who have no total yet. "
+            f"For the sheet, run: drills course marking --assignment {scheme.name}"
+        )
     left_out: dict[str, list[str]] = {}
     for path, why in download.left_out:
         left_out.setdefault(why, []).append(path)
@@ -188,6 +210,7 @@ def _counted(
 def _student(
     member: Member,
     held: Holdings,
+    readings: Readings,
     counted: Sequence[Challenge],
     scheme: Scheme | None,
     class_has_times: bool,
@@ -206,8 +229,11 @@ def _student(
         concerns = concerns_about(work, counted)
         problems += (c.text for c in concerns if c.challenge in (None, *by_files.shares))
         problems += doubts_about_the_time(work, mark, scheme, class_has_times)
-    elif not (member.person.excused or (mark and mark.is_decided)):
+        problems += _about_variants(member, counted)
+    elif not (member.person.excused or (mark and (mark.is_decided or mark.earned))):
         problems.append(team.doubt or "Nothing was handed in.")
+    if mark and not mark.is_decided:
+        problems += doubts_about(mark.adjustment.by_hand, version_of(team.hand_in))
     order = {challenge.id: number for number, challenge in enumerate(counted)}
     results = sorted(work.results, key=lambda result: order.get(result.challenge or "", len(order)))
     return Student(
@@ -219,7 +245,17 @@ def _student(
         problems=tuple(problems),
         marked_late=any(label.late for label in work.labels),
         too_late=tuple(work.too_late),
+        writings=tuple(writings_in(team.hand_in, work, readings)) if team.hand_in else (),
     )
+
+
+def _about_variants(member: Member, counted: Sequence[Challenge]) -> Iterator[str]:
+    people = member.team.members
+    names = [name for one in people for name in (one.id, one.email, *one.aliases) if name]
+    for task in (c for c in counted if isinstance(c, Task) and c.id in member.work.choices):
+        variant = member.work.choices[task.id].attempt.found.variant
+        if variant not in map(task.variant_for, names):
+            yield f"{task.id} is not the one that was handed out for them."
 
 
 def _about_what_was_carried(member: Member, by_files: Standing, counts: bool) -> Iterator[str]:
@@ -247,4 +283,5 @@ def _about_unused_downloads(held: Holdings, readings: Readings) -> Iterator[str]
 def _alike(challenge: Challenge, members: Sequence[Member], readings: Readings) -> list[Likeness]:
     choices = {member.person.id: member.work.choices.get(challenge.id) for member in members}
     answers = {student: choice.attempt.found for student, choice in choices.items() if choice}
-    return find_alike(challenge, {s: readings.sketch(a) for s, a in answers.items() if a.sketch})
+    sketches = {s: readings.sketch(a) for s, a in answers.items() if a.sketch}
+    return find_alike(challenge, sketches) if sketches else []

@@ -1,7 +1,7 @@
 """Turns what a student's answers earned into points, by the course file and the adjustments."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from fractions import Fraction
 from math import ceil
@@ -11,6 +11,7 @@ from agent_drills.basics.text import count
 from agent_drills.course.adjustments import Adjustment, Adjustments
 from agent_drills.course.course_file import Assignment, Course
 from agent_drills.course.downloads.times import read_time
+from agent_drills.course.hand_marks import MarkSheet, marks_of, read_sheets
 from agent_drills.course.people import Person
 from agent_drills.course.rounding import exact, shown
 
@@ -43,6 +44,14 @@ class Mark:
     excused: bool
     points: Fraction | None
     """None for a student who is excused, or whose standing is not known."""
+    by_hand: Sequence[tuple[str, Fraction | None, Fraction]] = ()
+    """Each criterion, with its mark, if it has one, and its most. They are part of `earned`."""
+
+    @property
+    def is_unmarked(self) -> bool:
+        return (
+            self.points is None and not self.excused and any(m is None for _, m, _ in self.by_hand)
+        )
 
     @property
     def is_decided(self) -> bool:
@@ -63,13 +72,21 @@ class Mark:
         adjustment, worth = self.adjustment, shown(self.worth)
         if self.points is None:
             return [("Points", "excused" if self.excused else "not graded yet")]
-        lines = [("From the challenges", shown(self.earned))]
+        checked = self.earned - sum(mark or 0 for _, mark, _ in self.by_hand)
+        has_challenges = self.worth > sum(most for _, _, most in self.by_hand)
+        lines = [("From the challenges", shown(checked))] * has_challenges
+        lines += (
+            (n, f"{shown(m)} of {shown(most)}") for n, m, most in self.by_hand if m is not None
+        )
         if self.bonus:
             lines.append(("Bonus for stretch rules", f"+{shown(self.bonus)}"))
         if adjustment.extension_days:
             lines.append(("Extension, in days", shown(adjustment.extension_days)))
         if self.days_late:
             lines.append((f"Late by {count(self.days_late, 'day')}", shown(-self.penalty)))
+        if adjustment.extra and adjustment.points is None:
+            sign = "+" * (adjustment.extra > 0)
+            lines.append(("Adjusted by your instructor", sign + shown(adjustment.extra)))
         if adjustment.points is not None:
             lines.append(("Override by your instructor", shown(adjustment.points)))
         return [*lines, ("Points", f"{shown(self.points)} of {worth}")]
@@ -82,6 +99,11 @@ class Scheme:
     course: Course
     name: str
     adjustments: Adjustments
+    sheets: Sequence[MarkSheet] = ()
+
+    @classmethod
+    def of(cls, course: Course, name: str, adjustments: Adjustments) -> "Scheme":
+        return cls(course, name, adjustments.about(name), read_sheets(course, name))
 
     @property
     def assignment(self) -> Assignment:
@@ -102,7 +124,10 @@ class Scheme:
         """
         adjusted, unmatched = self.adjustments.matched(people)
         slips = [self.adjustments.complaint(row) for row in unmatched if row.assignment]
-        warnings = [*self.adjustments.warnings, *slips]
+        by_hand, strays = marks_of(self.sheets, self.assignment.manual, people)
+        for student, marks in by_hand.items():
+            adjusted[student] = replace(adjusted.get(student, Adjustment()), by_hand=marks)
+        warnings = [*self.adjustments.warnings, *slips, *strays]
         most = self.assignment.worth + exact(self.assignment.stretch_bonus)
         warnings += (
             f"{self.adjustments.path} gives {student} {shown(adjustment.points)} points for "
@@ -116,15 +141,22 @@ class Scheme:
         assignment = self.assignment
         worth = assignment.challenges.items()
         earned = sum((exact(points) * standing.shares[c] for c, points in worth), Fraction())
+        given = adjustment.by_hand.points
+        by_hand = [(name, given.get(name), exact(most)) for name, most in assignment.manual.items()]
+        earned += sum(given.values())
+        # Who has handed in nothing has 0, unless somebody has begun to mark them.
+        is_due_marks = standing.handed_in or given or adjustment.by_hand.faults
+        is_marked = len(given) == len(by_hand) or not is_due_marks
         bonus = exact(assignment.stretch_bonus) * standing.stretch_share
         days = self.days_late(standing.time, standing.person, adjustment)
         lost = min(exact(assignment.late_percent_per_day) * (days or 0) / 100, Fraction(1))
         penalty = (earned + bonus) * lost
         points = adjustment.points
         excused = adjustment.excused or (standing.person.excused and points is None)
-        if points is None and standing.is_known and not excused:
-            points = earned + bonus - penalty
-        return Mark(assignment.worth, earned, bonus, days, penalty, adjustment, excused, points)
+        if points is None and standing.is_known and is_marked and not excused:
+            points = max(earned + bonus - penalty + (adjustment.extra or 0), Fraction())
+        parts = earned, bonus, days, penalty
+        return Mark(assignment.worth, *parts, adjustment, excused, points, by_hand)
 
     def on_the_course_clock(self, time: datetime) -> datetime:
         """A time with no zone is on that clock already. Days are then whole across summer time."""

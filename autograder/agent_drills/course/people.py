@@ -1,8 +1,12 @@
 """A member of the class, and how two spellings of a name are compared."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import combining, normalize
+
+from agent_drills.course.downloads.spreadsheet import loose_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +43,26 @@ def are_strangers(one: str, other: str) -> bool:
 def in_natural_order(student: str) -> tuple[str, str]:
     """A key for sorting ids, by which s2 comes before s10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), student.casefold()), student
+
+
+class Directory:
+    """Finds a student by their id, or else by another id or their email, or else by their name."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        self.people = list(people)
+        self._found: dict[tuple[str, object], set[str]] = defaultdict(set)
+        for person in self.people:
+            keys = [("id", person.id), ("loose id", loose_id(person.id)), _by_name(person.name)]
+            keys += (("alias", loose_id(alias)) for alias in (person.email, *person.aliases))
+            for key in keys:
+                self._found[key].add(person.id)
+
+    def find(self, cell: str) -> str | None:
+        loose = loose_id(cell)
+        keys = [("id", cell), ("loose id", loose), ("alias", loose), _by_name(cell)]
+        found = next((self._found[key] for key in keys if key[1] and key in self._found), set())
+        return min(found) if len(found) == 1 else None
+
+
+def _by_name(name: str) -> tuple[str, str]:
+    return "name", " ".join(sorted(name_words(name)))

@@ -11,6 +11,7 @@ from agent_drills.basics.tables import Table
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, load_challenge
 from agent_drills.grading.grader import BrokenChecksError, Grader
+from agent_drills.grading.tasks import Task
 from agent_drills.packing import Receiver, pack, packed_files
 
 PRIVATE_FOLDER = "challenges"
@@ -29,7 +30,8 @@ class _Record(Table):
 
 def prove_packed_copies(challenges: Sequence[Challenge], receiver: Receiver) -> None:
     """Refuses an own challenge whose checks do not load with only the files that travel."""
-    own = [c for c in challenges if not c.is_bundled and not c.install_advice]
+    with_checks = (c for c in challenges if not isinstance(c, Task) or c.shows_checks)
+    own = [c for c in with_checks if not c.is_bundled and not c.install_advice]
     if not own:
         return
     with TemporaryDirectory(prefix="drills-") as scratch, Grader() as grader:
@@ -52,10 +54,10 @@ def copy_for_students(challenges: Sequence[Challenge], assignment: Path) -> list
     A copy that may have been edited is kept whole, since its files must fit one another.
     """
     parent = assignment.resolve() / PRIVATE_FOLDER
-    own = [challenge for challenge in challenges if not challenge.is_bundled]
+    own = _own(challenges)
     for challenge in own:
         has_secrets = challenge.hidden_checks_path.exists() or any(
-            challenge.folder.glob("solution.py")
+            challenge.folder.glob("solution*")
         )
         if has_secrets and challenge.folder.is_relative_to(assignment.resolve()):
             raise DrillsError(
@@ -69,7 +71,19 @@ def copy_for_students(challenges: Sequence[Challenge], assignment: Path) -> list
     for challenge in own:
         if challenge not in kept and challenge.folder.parent != parent:
             _renew(challenge, parent)
-    return [c if c.is_bundled else load_challenge(parent / c.folder.name) for c in challenges]
+    return [c if c.is_bundled else _as_copied(c, parent / c.folder.name) for c in challenges]
+
+
+def _own(challenges: Sequence[Challenge]) -> list[Challenge]:
+    """One for each folder. Of two exercises in one challenge, that which needs the checks."""
+    first = sorted(challenges, key=lambda c: not isinstance(c, Task) or c.shows_checks)
+    return list({c.folder: c for c in first if not c.is_bundled}.values())
+
+
+def _as_copied(challenge: Challenge, folder: Path) -> Challenge:
+    if isinstance(challenge, Task):  # It needs the original, to set what the student is given.
+        return challenge.model_copy(update={"folder": folder})
+    return load_challenge(folder)
 
 
 def outdated_copies(challenges: Sequence[Challenge], assignment: Path) -> list[Challenge]:
@@ -80,9 +94,7 @@ def outdated_copies(challenges: Sequence[Challenge], assignment: Path) -> list[C
         fresh = _digests(challenge.folder, _packed(challenge))
         return not _digests(copy, {*fresh, *_written(copy)}).items() <= fresh.items()
 
-    return [
-        challenge for challenge in challenges if not challenge.is_bundled and differs(challenge)
-    ]
+    return list(filter(differs, _own(challenges)))
 
 
 def _may_be_edited(challenge: Challenge, parent: Path) -> bool:

@@ -67,7 +67,10 @@ def members_of(
     clock = Clock(held, scheme)
     members = []
     for team in teams:
-        files = files_in(team.hand_in, readings, clock.time_of) if team.hand_in else Files()
+        files = Files()
+        if team.hand_in:
+            needs_answers = not scheme or bool(scheme.assignment.challenges)
+            files = files_in(team.hand_in, readings, clock.time_of, needs_answers)
         work = choose(files)
         for person in team.members:
             adjustment = adjusted.get(person.id, Adjustment())

@@ -30,10 +30,13 @@ class Entry:
     weight: Fraction
     mark: Mark
     handed_in: bool
+    may_drop: bool = True
 
     @property
     def is_missing(self) -> bool:
-        return not self.handed_in and not self.mark.is_decided and not self.is_unknown
+        return not self.handed_in and not (
+            self.mark.is_decided or self.is_unknown or self.mark.earned
+        )
 
     @property
     def is_unknown(self) -> bool:
@@ -47,11 +50,25 @@ class Record:
     person: Person
     entries: Sequence[Entry]
     threshold: Fraction
+    drop_lowest: int = 0
+
+    @property
+    def dropped(self) -> list[Entry]:
+        """The lowest percentages, and of equal ones the heaviest. One assignment always stays."""
+        counted = self._counted
+        if any(entry.is_unknown for entry in counted):
+            return []
+        lowest = sorted(counted, key=lambda entry: (entry.mark.percent or 0, -entry.weight))
+        return [e for e in lowest if e.may_drop][: min(self.drop_lowest, max(len(counted) - 1, 0))]
+
+    @property
+    def _counted(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.weight and not entry.mark.excused]
 
     @property
     def total(self) -> Fraction | None:
         """The weighted mean of the percentages. None while one of them is not known."""
-        counted = [entry for entry in self.entries if entry.weight and not entry.mark.excused]
+        counted = [entry for entry in self._counted if entry not in self.dropped]
         if not counted or any(entry.is_unknown for entry in counted):
             return None
         weighted = sum(entry.weight * (entry.mark.percent or 0) for entry in counted)
@@ -87,6 +104,7 @@ class Record:
             for note, holds in (
                 ("no grade yet.", entry.is_unknown),
                 ("not handed in.", entry.is_missing),
+                ("dropped.", entry in self.dropped),
                 ("excused.", entry.mark.excused),
                 ("set by hand.", entry.mark.adjustment.points is not None),
             )
@@ -117,7 +135,7 @@ def read_term(course: Course, on_wait: Callable[[], None] = lambda: None) -> Ter
     register = _Register(warnings)
     schemes = []
     for name in course.assignments:
-        scheme = Scheme(course, name, adjustments.about(name))
+        scheme = Scheme.of(course, name, adjustments)
         stored, ids_last = _standings_in(scheme, on_wait)
         if any(standing.handed_in for standing in stored):
             register.add(name, stored, ids_last)
@@ -129,7 +147,7 @@ def read_term(course: Course, on_wait: Callable[[], None] = lambda: None) -> Ter
         )
     columns = [_entries(scheme, register.learners, warnings) for scheme in schemes]
     records = [
-        Record(learner.person, entries, exact(course.behind_below))
+        Record(learner.person, entries, exact(course.behind_below), course.drop_lowest)
         for learner, *entries in zip(register.learners, *columns, strict=True)
     ]
     records.sort(key=lambda record: in_natural_order(record.person.id))
@@ -147,7 +165,7 @@ def _standings_in(scheme: Scheme, on_wait: Callable[[], None]) -> tuple[list[Sta
         standings.carry_over(path, folder.store)
         held = holdings_of(folder.store)
         graded = held.options.named if held.downloads else held.carried.challenges
-        if graded and set(graded) != scheme.assignment.challenges.keys():
+        if (graded or held.downloads) and set(graded) != scheme.assignment.challenges.keys():
             raise DrillsError(
                 f"{scheme.name} was graded with other challenges. Grade it again: drills grade "
                 f"--course {scheme.course.file} --assignment {scheme.name}"
@@ -184,7 +202,9 @@ def _entries(scheme: Scheme, learners: Sequence[_Learner], warnings: list[str]) 
     for standing in standings:
         adjustment = adjusted.get(standing.person.id, Adjustment())
         weight, mark = exact(scheme.assignment.weight), scheme.mark(standing, adjustment)
-        entries.append(Entry(scheme.name, weight, mark, standing.handed_in))
+        entries.append(
+            Entry(scheme.name, weight, mark, standing.handed_in, scheme.assignment.may_drop)
+        )
     return entries
 
 

@@ -54,6 +54,13 @@ class Kind:
         """How a file of this kind is graded, if not as an answer to its challenge."""
         return None
 
+    def assigned(self, challenge: Challenge) -> Task | None:
+        """For "<the kind's folder>:<id>" in a course file."""
+        return self.task(challenge)
+
+    def hand_out(self, workspace: Workspace, assigned: Challenge, student: str) -> None:
+        """Write it into a course's handout, if it is of this kind, and not there yet."""
+
     def folder_for(self, workspace: Workspace, challenge: Challenge) -> Path | None:
         """Where a command that names this challenge finds it, if not in the workspace itself."""
         return None

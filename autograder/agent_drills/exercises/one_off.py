@@ -1,12 +1,14 @@
 """An exercise that is set for one occasion, and written into a folder named for its kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import ClassVar, Self
 
 import tomlkit
@@ -16,8 +18,10 @@ from agent_drills.basics.tables import read_table
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.exercise import Exercise
 from agent_drills.exercises.question import Question
+from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.example import with_example
 from agent_drills.grading.submission import read_submission
+from agent_drills.grading.tasks import Task
 from agent_drills.workspace.calls import Setting, call_in
 from agent_drills.workspace.files import Work, Workspace
 from agent_drills.workspace.notebooks import (
@@ -56,6 +60,16 @@ class OneOff(Exercise):
         return exercise._write_plain_files(path) if plain else exercise._write_notebook(path)
 
     @classmethod
+    def hand_out(cls, workspace: Workspace, task: Task, **setting: object) -> None:
+        """As a notebook beside the handout's others."""
+        if not (path := workspace.folder / task.first_file).exists():
+            with TemporaryDirectory() as scratch:  # No record of its being set goes to students.
+                unrecorded = replace(workspace, folder=Path(scratch))
+                exercise = cls(unrecorded, cls.call_type.of(path.stem, **setting))
+            exercise.workspace = workspace
+            exercise._write_notebook(path.with_suffix(""), [task])
+
+    @classmethod
     def workspace_of(cls, folder: Path) -> Path:
         """`folder` is where its notebook lies."""
         return folder.parent if folder.name == cls.folder_name else folder
@@ -87,6 +101,11 @@ class OneOff(Exercise):
         """As it is saved in its folder of plain files."""
         return read_work(work_files(folder), [question.challenge for question in self.questions])[0]
 
+    @property
+    def to_the_start(self) -> str:
+        """A link from its notebook. In a handout, that lies beside the start page."""
+        return f"[All challenges]({'../' * (not self.workspace.is_handout)}00_start_here.ipynb)"
+
     def intro(self, suffix: str) -> str:
         """Its first page, in Markdown. `suffix` is that of the file with the answer."""
         return f"# {self.title}"
@@ -110,8 +129,9 @@ class OneOff(Exercise):
             f"{question.challenge.stem}.py": plain_code(question, "README.md"),
         }
 
-    def _write_notebook(self, name: Path) -> Path:
-        challenges = [question.challenge for question in self.questions]
+    def _write_notebook(self, name: Path, copies: Sequence[Challenge] = ()) -> Path:
+        """`copies` are its challenges as the notebook will find them."""
+        challenges = copies or [question.challenge for question in self.questions]
         fields = self.call.model_dump(exclude={"name"}, exclude_defaults=True)
         if own := own_dirs(challenges, name.parent):
             fields["challenges"] = own

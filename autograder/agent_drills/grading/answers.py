@@ -58,6 +58,8 @@ class Answer:
     answer of their own, and never counts as a pass of its challenge."""
     text: str | None = None
     """In place of the cells, as its `code`."""
+    variant: str = ""
+    """Which one it answers, of a task that differs by student."""
 
     @property
     def code(self) -> str:

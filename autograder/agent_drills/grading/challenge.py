@@ -106,6 +106,11 @@ class Challenge(Table):
         return re.sub(r"^c(?=\d)", "", self.folder.name)
 
     @property
+    def first_file(self) -> str:
+        """What a student opens, within a handout."""
+        return f"projects/{self.id}/README.md" if self.is_project else f"{self.stem}.ipynb"
+
+    @property
     def number(self) -> int | None:
         """The number that its file's name begins with, if any."""
         found = re.match(r"\d+", self.stem)

@@ -58,8 +58,8 @@ class OwnTests:
         tests = [self._test(number, name) for number, name in enumerate(listing.own_tests)]
         self.results = {test: test.passed for test in tests}
         # Until all that are left pass by themselves, since that is how they meet the wrong code.
-        for _ in range(_MOST_ROUNDS):
-            if not (fair := self.fair) or self._all_pass(right, fair):
+        for left in reversed(range(_MOST_ROUNDS)):
+            if not (fair := self.fair) or self._all_pass(right, fair, may_wait=left > 1):
                 return
         self.error = _UNSTEADY
 
@@ -77,11 +77,13 @@ class OwnTests:
 
         return self.grader.each(outcome, wrong)
 
-    def _all_pass(self, right: Sequence[Program], tests: list[CheckInfo]) -> bool:
+    def _all_pass(self, right: Sequence[Program], tests: list[CheckInfo], may_wait: bool) -> bool:
+        """A test that was not run, after others had hung, `may_wait` for the next round."""
+        excused = ("passed", "skipped") if may_wait else ("passed",)
         for run in self.grader.each(lambda one: self._examine(one, tests, _ON_RIGHT_CODE), right):
             self.error = self.error or run.error or ""
             for test, result in run.results.items():
-                if result.outcome != "passed" and self.results[test].outcome == "passed":
+                if result.outcome not in excused and self.results[test].outcome == "passed":
                     self.results[test] = replace(result, id="")
         return bool(self.error) or self.fair == tests
 

@@ -16,9 +16,9 @@ from agent_drills.grading.running.jobs import is_test_file
 if TYPE_CHECKING:
     from agent_drills.grading.grader import Grader
 
-_NAME = "A test of yours fails on the reference with this one fault put back"
+_NAME = "Some test of yours catches this fault"
 _NO_REFERENCE = "It needs the reference, which only your instructor has."
-_MISSED = "No test of yours that passes on your code and on the reference fails with this fault."
+_MISSED = "None that passes on your code and on the reference fails once the fault is put back."
 _MOST_NAMED = 3
 
 

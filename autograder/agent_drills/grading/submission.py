@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
@@ -42,6 +42,8 @@ class Cell:
     place: str
     """Where a learner finds it: "the third cell", "cell [7]" or a file's name."""
     kind: Literal["code", "script", "Markdown", "raw"] = "code"
+    is_ours: bool = field(default=False, compare=False)
+    """agent-drills wrote it, and not the learner. Known only of a notebook's Markdown."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -211,7 +213,10 @@ def _cell(cell: dict[str, Any], number: int) -> Cell:
     place = f"the {_ORDINALS[number - 1]} cell" if number <= len(_ORDINALS) else f"cell {number}"
     if cell.get("cell_type") == "code":
         return Cell(source, place)
-    return Cell(source, place, "Markdown" if cell.get("cell_type") == "markdown" else "raw")
+    is_ours = bool(_metadata(cell, "agent_drills"))
+    return Cell(
+        source, place, "Markdown" if cell.get("cell_type") == "markdown" else "raw", is_ours
+    )
 
 
 def _unix_lines(text: str) -> str:

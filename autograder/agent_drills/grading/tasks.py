@@ -17,6 +17,8 @@ class Task(Challenge):
     base: Challenge
     mark: ClassVar[str]
     """The kind's name, by which a file says that it holds such an exercise."""
+    shows_checks: ClassVar[bool] = True
+    """Whether a student's copy may have the challenge's checks."""
 
     @classmethod
     def of(cls, base: Challenge, **changes: object) -> Self:
@@ -29,6 +31,14 @@ class Task(Challenge):
     def exercise(self) -> str | None:
         """For its answers and results. One with an id of its own counts as what it is."""
         return self.mark if self.id == self.base.id else None
+
+    @property
+    def first_file(self) -> str:
+        return f"{self.mark}_{self.stem}.ipynb"
+
+    def variant_for(self, student: str) -> str:
+        """Empty if all students get the same."""
+        return ""
 
     def is_held_by(self, submission: Submission) -> bool:
         return (self.mark, self.base.id) in submission.exercises

@@ -1,6 +1,7 @@
 """What the cells of a notebook call. Saved notebooks depend on these names and arguments."""
 
 import sys
+from functools import partial
 
 from agent_drills.notebook import runs
 
@@ -9,10 +10,10 @@ __all__ = ["check", "replay", "start", "status"]
 if sys.platform == "emscripten":
     from agent_drills.notebook.in_a_browser import OneOffCells, check, replay, start, status
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         """Importing each kind of exercise, only for its name, would take seconds."""
         if name[0].isupper():
-            return OneOffCells
+            return partial(OneOffCells, name)
         raise AttributeError(name)
 
 else:

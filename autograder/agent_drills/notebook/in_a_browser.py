@@ -1,7 +1,9 @@
 """What a notebook's cells call in the site, where only the workbench can check and record."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from IPython.display import publish_display_data
 
@@ -44,11 +46,22 @@ def replay(challenge_id: str, check: str | None = None, challenges: str | None =
 
 
 class OneOffCells:
-    def __init__(self, *arguments: object, **keywords: object) -> None:
-        pass
+    def __init__(self, function: str, *arguments: object, **keywords: object) -> None:
+        self._function, self._arguments, self._keywords = function, arguments, keywords
 
     def start(self) -> None:
+        from agent_drills.exercises.kind import one_off_types  # These are slow to import.
+        from agent_drills.grading.challenge import load_catalog
+        from agent_drills.notebook import kernel
+        from agent_drills.workspace.files import Workspace
+        from agent_drills.workspace.settings import find_own_folder
+
         start("")
+        for found in (t for t in one_off_types() if self._function in t.call_type.functions):
+            call = found.call_type.of(*self._arguments, **self._keywords)
+            with suppress(DrillsError), TemporaryDirectory() as unrecorded:  # As in a handout.
+                catalog = load_catalog(find_own_folder(n, Path.cwd()) for n in call.own_folders)
+                kernel.define(found(Workspace(Path(unrecorded), catalog), call).names())
 
     def check(self, challenge_id: str = "") -> None:
         check(challenge_id)

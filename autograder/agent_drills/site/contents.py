@@ -26,7 +26,7 @@ def engine_files(challenges: Sequence[Challenge], is_handout: bool) -> dict[str,
     files |= {f"{_PACKAGE.name}/{name}": _PACKAGE / name for name in _engine()}
     given = GIVEN.relative_to(_PACKAGE.parent).as_posix()
     own = {c.id: f"challenges/{c.folder.name}" for c in challenges if not c.is_bundled}
-    if len(set(own.values())) < len(own):
+    if len(set(own.values())) < len({c.folder for c in challenges if c.id in own}):
         raise DrillsError("Two of the challenges have folders of the same name. Rename one.")
     for challenge in challenges:
         folder = f"{given}/{own[challenge.id]}" if challenge.id in own else _name(challenge.folder)
@@ -36,7 +36,9 @@ def engine_files(challenges: Sequence[Challenge], is_handout: bool) -> dict[str,
             files |= {_name(path): path for path in files_at(challenge.reference_path)}
     contents = {name: path.read_bytes() for name, path in files.items()}
     ids = tuple(challenge.id for challenge in challenges if is_handout)
-    settings = Settings(own_folders=tuple(own.values()), course=is_handout, challenges=ids)
+    settings = Settings(
+        own_folders=tuple(dict.fromkeys(own.values())), course=is_handout, challenges=ids
+    )
     if settings != Settings():
         table = settings.model_dump(exclude_none=True)
         contents[f"{given}/{SETTINGS_FILE}"] = tomlkit.dumps(table).encode()

@@ -8,6 +8,7 @@ from pathlib import Path
 from agent_drills.basics.files import write_atomically
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.tasks import Task
 from agent_drills.workspace.calls import challenge_call_in
 from agent_drills.workspace.files import START_PAGE
 from agent_drills.workspace.merge import migrate_imports, read_notebook, refreshed
@@ -60,7 +61,7 @@ def write_notebooks(
     settings = _prepare(workspace, challenges, course, install)
     _migrate_tours(workspace, changes)
     # The start page is not looked for: its name is what makes a folder a workspace.
-    renamed = renamed_files(workspace, ".ipynb", challenges, build_tours())
+    renamed = renamed_files(workspace, ".ipynb", _in_notebooks(challenges), build_tours())
     for name, fresh in fresh_notebooks(workspace, challenges, settings):
         path = renamed.get(name, workspace / f"{name}.ipynb")
         follow_renames(fresh, renamed)
@@ -68,6 +69,8 @@ def write_notebooks(
             write_atomically(path, notebook_text(fresh))
             changes.added.append(path)
             continue
+        if name == START_PAGE and len(challenges) < len(settings.challenges):
+            continue  # It lists exercises that this caller does not know.
         if not settings.course and (call := challenge_call_in(path)) and call.course:
             continue  # A course's notebook among the learner's own.
         try:
@@ -79,6 +82,11 @@ def write_notebooks(
             changes.left_alone.append((path, str(error)))
     changes.refreshed = list(dict.fromkeys(changes.refreshed))
     return changes
+
+
+def _in_notebooks(challenges: Sequence[Challenge]) -> list[Challenge]:
+    """A handout's other exercises are written by their kinds."""
+    return [c for c in challenges if not (c.is_project or isinstance(c, Task))]
 
 
 def _migrate_tours(workspace: Path, changes: Changes) -> None:
@@ -103,7 +111,7 @@ def fresh_notebooks(
         yield START_PAGE, build_handout_page(challenges)
     else:
         yield START_PAGE, installing(build_start_page(challenges, own_dirs(challenges, workspace)))
-    for c in challenges:
+    for c in _in_notebooks(challenges):
         notebook = build_notebook(c, settings.course, challenges_dir(c, workspace))
         yield c.stem, installing(notebook, c)
     if not settings.course:
@@ -150,7 +158,7 @@ def _prepare(
 ) -> Settings:
     """Make the folder, and add to what it remembers."""
     taken = dict.fromkeys([START_PAGE, *build_tours()], "agent-drills itself")
-    for challenge in challenges:
+    for challenge in _in_notebooks(challenges):
         owner = taken.setdefault(challenge.stem, challenge.id)
         if owner != challenge.id:
             raise DrillsError(f"Rename the folder {challenge.folder}: {owner} has that name.")

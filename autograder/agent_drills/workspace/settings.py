@@ -9,7 +9,7 @@ from typing import Literal
 import tomlkit
 
 from agent_drills.basics.files import read_text, write_atomically
-from agent_drills.basics.tables import Slug, Table, Text, read_table
+from agent_drills.basics.tables import Table, Text, read_table
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Catalog, load_catalog, own_challenges
 from agent_drills.workspace.calls import challenge_call_in
@@ -28,7 +28,7 @@ class Settings(Table):
     own_folders: tuple[Text, ...] = ()
     install: Text | None = None
     course: bool = False
-    challenges: tuple[Slug, ...] = ()
+    challenges: tuple[Text, ...] = ()
 
 
 def read_settings(workspace: Path) -> Settings:

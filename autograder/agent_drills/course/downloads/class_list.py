@@ -54,6 +54,18 @@ class ClassList:
             if cell
         }
 
+    def without_numbers(self, columns: Iterable[int]) -> list[int]:
+        """Those that hold text. A score could pass for a student's number."""
+        return [
+            column
+            for column in columns
+            if any(
+                self.sheet.cell(n, column) and not self.sheet.is_number(n, column)
+                for n in self.rows
+            )
+            and not any(word in self.headers[column] for word in ("score", "grade", "points"))
+        ]
+
     def known(self, ids: Ids) -> int:
         return len(self._students.keys() & ids.values())
 

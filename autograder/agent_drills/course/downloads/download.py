@@ -20,15 +20,17 @@ class LeftOut(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class KeptFile:
-    """A student's file, which may have been in a zip. One of the last three fields is set."""
+    """A student's file, which may have been in a zip. It has `content`, `left_out` or `fault`."""
 
     path: str
     label: Label
     content: str = ""
-    """The digest of a notebook or a Python file."""
+    """The digest of a notebook or a Python file, or of a whole folder if `path` ends in /."""
     left_out: str = ""
     fault: str = ""
     """Why it cannot be read."""
+    attachment: str = ""
+    """The digest of a document, which is not graded, but which a marker may read."""
 
 
 @dataclass(frozen=True, slots=True)

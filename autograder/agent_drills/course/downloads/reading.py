@@ -18,13 +18,12 @@ from agent_drills.course.downloads.download import (
 from agent_drills.course.downloads.files import File, open_files, open_inner_zip
 from agent_drills.course.downloads.layouts import by_pattern, recognise
 from agent_drills.course.downloads.sites import SITES, Label, Layout
-from agent_drills.course.downloads.unpacking import MOST_UNPACKED, unpack
+from agent_drills.course.downloads.unpacking import LARGEST_ATTACHMENT, MOST_UNPACKED, unpack
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.submission import UnreadableError
 
 _MOST_DOWNLOADS = 60  # A folder with more entries than this is taken for a class.
-_LARGEST_RECEIPT = 10_000
 
 
 def read_download(
@@ -76,7 +75,7 @@ def _fingerprint(path: Path, files: Sequence[File]) -> str:
     digest = hashlib.sha256()
     for file in files:
         digest.update(ascii((file.path, file.size)).encode())
-        if file.size <= (MOST_UNPACKED if file.is_code or file.is_zip else _LARGEST_RECEIPT):
+        if file.size <= (MOST_UNPACKED if file.is_code or file.is_zip else LARGEST_ATTACHMENT):
             with suppress(UnreadableError), file.open() as stream:
                 while chunk := stream.read(1024**2):
                     digest.update(chunk)

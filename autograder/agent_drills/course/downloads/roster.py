@@ -78,7 +78,9 @@ def _canvas(table: ClassList, wanted: str | None, students: Collection[str]) -> 
     columns = {name: found[0] for name in _CANVAS_COLUMNS if (found := table.find(name.lower()))}
     if not (titled and "ID" in columns and columns.keys() & {"Student", "LastName"}):
         return None
-    ids, renamed = table.identify(columns[name] for name in _CANVAS_IDS if name in columns)
+    own_ids = [columns[name] for name in _CANVAS_IDS if name in columns]
+    further = (n for n in range(len(table.headers)) if n not in (*titled, *columns.values()))
+    ids, renamed = table.identify([*own_ids, *table.without_numbers(further)])
     ids = {row: student for row, student in ids.items() if sheet.cell(row, columns["ID"])}
     with_points = (n for n in table.rows if any(sheet.is_number(n, column) for column in titled))
     if (points_row := next((n for n in with_points if n not in ids), None)) is None:
@@ -143,10 +145,15 @@ def _moodle(table: ClassList, wanted: str | None, groups: Collection[str]) -> Ro
     if not (ids and (names_a_maximum or (submitted_at and graded_at))):
         return None
     group_column = _group_column(table, identifier, groups)
+    renamed = {}
     if not (table.known(ids) or (group_column and groups)):
-        if table.find("identifier"):
-            raise table.lists_nobody()
-        return None
+        if not table.find("identifier"):
+            return None
+        # The work came from elsewhere, such as repositories, and another column names it.
+        others = table.without_numbers(n for n in range(len(table.headers)) if n != identifier)
+        logins, by_prefix = table.identify(others)
+        numbers = {logins[row]: number for row, number in ids.items() if row in logins}
+        renamed = numbers | {name: numbers[to] for name, to in by_prefix.items() if to in numbers}
     constant = [
         column
         for column in range(identifier + 2, submitted_at or 0)
@@ -180,7 +187,7 @@ def _moodle(table: ClassList, wanted: str | None, groups: Collection[str]) -> Ro
     header = [table.title(identifier), table.title(graded_at) if graded_at else GRADED_AT]
     worth = exact(sheet.number(min(ids), maximum[0])[0])
     return Roster(
-        people, {}, Gradebook(MOODLE, worth, [[*header, table.title(column)]], cells, grades)
+        people, renamed, Gradebook(MOODLE, worth, [[*header, table.title(column)]], cells, grades)
     )
 
 

@@ -35,7 +35,16 @@ class Sheet:
 
     def number(self, row: int, column: int, what: str = "the maximum grade") -> tuple[float, str]:
         """The cell's value, and the decimal mark that goes with the way in which it is written."""
+        return self._read(self.cell(row, column), row, what)
+
+    def signed_number(self, row: int, column: int, what: str) -> float:
+        """A spreadsheet may have put an apostrophe before the sign, or brackets in its place."""
         text = self.cell(row, column)
+        signed = re.fullmatch(r"'?([-+\u2212\u2013]) ?(.+)|\((.+)\)", text)
+        value, _ = self._read(signed[2] or signed[3] if signed else text, row, what)
+        return -value if signed and signed[1] != "+" else value
+
+    def _read(self, text: str, row: int, what: str) -> tuple[float, str]:
         match = _NUMBER.fullmatch(text)
         if not match or _THOUSANDS_OR_DECIMALS.fullmatch(text):
             raise DrillsError(
@@ -45,6 +54,11 @@ class Sheet:
         whole, mark, decimals, exponent = match.groups("")
         value = float(re.sub(r"\D", "", whole) + "." + decimals + exponent)
         return value, mark or ("," if self.delimiter == ";" else ".")
+
+
+def column_name(header: str) -> str:
+    """The same for all the ways in which a person may type one header."""
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", header).strip().casefold())
 
 
 def as_number(grade: str) -> float | None:

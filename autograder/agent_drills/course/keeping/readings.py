@@ -1,13 +1,14 @@
 """Grades the files in a store, and keeps what they come to. No answer is graded twice."""
 
+import re
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from agent_drills.course.downloads.download import Delivery, KeptFile
-from agent_drills.course.downloads.unpacking import why_unreadable
+from agent_drills.course.downloads.unpacking import files_of_a_folder, why_unreadable
 from agent_drills.course.keeping.stamps import stamp_of
 from agent_drills.course.keeping.store import Store, digest_of, from_json, to_json
 from agent_drills.course.similarity import Sketch, sketch_of
@@ -15,14 +16,19 @@ from agent_drills.errors import MachineError
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.files import grade_file
+from agent_drills.grading.finding.folders import submission_of_files
 from agent_drills.grading.grader import Grader
+from agent_drills.grading.projects import changed_files
 from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.submission import Submission, UnreadableError, parse_submission
+from agent_drills.grading.tasks import Task
 
 MOST_ATTEMPTS = 10
 MOST_CODE_IN_ANSWERS = 1_000_000
 NO_ANSWER = "no answer to these challenges"
 
+_LONGEST_TEXT = 200_000
+_A_STATEMENT = re.compile(r"TASK\.md|\w+_level_\d+\.md")
 _TOO_MANY = f"Only {MOST_ATTEMPTS} attempts at a challenge are checked."
 
 
@@ -42,6 +48,7 @@ class Found:
     sketch: str = ""
     cause: str = ""
     """Why the machine could not grade it. With no cause and no result, it was one too many."""
+    variant: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +59,8 @@ class Reading:
     without_answer: dict[str, str] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     """Both give the reason for each path."""
+    texts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each path, the digests of its code, if it has no answer, and of the student's notes."""
 
 
 class Readings:
@@ -70,7 +79,7 @@ class Readings:
         return self._results[digest]
 
     def code(self, found: Found) -> str:
-        return self._store.content(found.code).decode()
+        return self._store.text(found.code)
 
     def sketch(self, found: Found) -> Sketch:
         return Sketch.from_bytes(self._store.content(found.sketch))
@@ -84,7 +93,7 @@ class Reader:
     ) -> None:
         self.store = store
         self.grader = grader
-        self._challenges, self._named = challenges, named
+        self.challenges, self._named = challenges, named
         self._stamps = {c.id: stamp_of(c, grader.timeout, grader.stretch) for c in challenges}
         self._stamp = _digest(sorted(self._stamps.items()), named)
         self._being_graded: dict[str, threading.Lock] = {}
@@ -103,7 +112,7 @@ class Reader:
                 submission = _parsed(self.store.content(file.content), file, code)
                 attempt = partial(self._attempt, submission, attempts)
                 graded = grade_file(
-                    submission, self._challenges, attempt, named=self._named, wanted=_is_their_own
+                    submission, self.challenges, attempt, named=self._named, wanted=_is_their_own
                 )
                 found = [self._found(file.path, *one, is_demo=False) for one in graded.counted]
                 found += (self._found(file.path, *one, is_demo=True) for one in graded.demos)
@@ -113,6 +122,9 @@ class Reader:
                 reading.faults[file.path] = why_unreadable(error)
                 continue
             reading.found.extend(found)
+            others = () if found else (cell.source for cell in submission.cells if cell.is_code)
+            notes = _notes_in(submission, self.challenges)
+            reading.texts[file.path] = self._keep_text(others), self._keep_text(notes)
             if found:
                 code += _size_of(submission)
             else:
@@ -129,8 +141,14 @@ class Reader:
         if answer.started and attempts[kind] > MOST_ATTEMPTS:
             return Ungraded(answer.source, answer.challenge.id, _TOO_MANY)
         cells = [(cell.place, cell.source) for cell in submission.cells if cell.is_code]
+        files = [(name, digest_of(content)) for name, content in submission.files]
         key = _digest(
-            self._stamps[answer.challenge.id], cells, answer.error, answer.notes, answer.suspects
+            self._stamps[answer.challenge.id],
+            cells,
+            files,
+            answer.error,
+            answer.notes,
+            answer.suspects,
         )
         with self._being_graded.setdefault(key, threading.Lock()):
             if digest := self.store.result(key):
@@ -150,14 +168,37 @@ class Reader:
             answer.incidental,
             is_demo,
             answer.notes,
+            variant=answer.variant,
         )
         if isinstance(outcome, Ungraded):
             return found if outcome.cause == _TOO_MANY else replace(found, cause=outcome.cause)
-        sketch = self.store.keep(sketch_of(answer).to_bytes()) if outcome.was_checked else ""
+        # Only code that was written from a starter of one file can be compared.
+        is_plain = not (isinstance(answer.challenge, Task) or answer.challenge.is_project)
+        is_comparable = outcome.was_checked and is_plain
+        sketch = self.store.keep(sketch_of(answer).to_bytes()) if is_comparable else ""
         return replace(found, result=self._keep(outcome), sketch=sketch)
+
+    def _keep_text(self, parts: Iterable[str]) -> str:
+        text = "\n\n".join(filter(None, map(str.strip, parts)))[:_LONGEST_TEXT]
+        return self.store.keep(text.encode(errors="replace")) if text else ""
 
     def _keep(self, result: Result) -> str:
         return self.store.keep(to_json(Result, replace(result, source="")).encode())
+
+
+def submission_of(content: bytes, path: str) -> Submission:
+    if path.endswith("/"):
+        return submission_of_files(files_of_a_folder(content), path)
+    return parse_submission(content, path)
+
+
+def _notes_in(submission: Submission, challenges: Sequence[Challenge]) -> Iterator[str]:
+    """The Markdown that the student wrote."""
+    yield from (c.source for c in submission.cells if c.kind == "Markdown" and not c.is_ours)
+    for project in (c for c in challenges if c.is_project and c.id == submission.challenge):
+        for name, text in changed_files(project, dict(submission.files)).items():
+            if name.endswith(".md") and not _A_STATEMENT.fullmatch(name):
+                yield f"==== {name} ====\n{text}"
 
 
 def _is_their_own(answer: Answer) -> bool:
@@ -166,7 +207,7 @@ def _is_their_own(answer: Answer) -> bool:
 
 def _parsed(data: bytes, file: KeptFile, code_so_far: int) -> Submission:
     """A script's lines are not named by its file, since others may get the same result."""
-    submission = parse_submission(data, file.path)
+    submission = submission_of(data, file.path)
     if code_so_far + _size_of(submission) > MOST_CODE_IN_ANSWERS:
         raise UnreadableError(
             f"There is too much code: the limit is {MOST_CODE_IN_ANSWERS:,} characters in all."

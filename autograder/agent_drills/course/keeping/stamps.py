@@ -1,5 +1,6 @@
 """Digests of all that decides a verdict, other than the answer. While they hold, so does it."""
 
+import inspect
 import re
 import sys
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from pathlib import Path
 import agent_drills
 from agent_drills.course.keeping.store import digest_of
 from agent_drills.grading.challenge import BUNDLED_CHALLENGES, Challenge
+from agent_drills.grading.tasks import Task
 
 _ENGINE = Path(agent_drills.__file__).parent
 _GRADING = ("grading", "basics", "checking.py", "pytest_plugin.py")
@@ -23,6 +25,10 @@ _BUNDLED_FOLDER = re.compile(rb"\bc\d\d_\w+")
 def stamp_of(challenge: Challenge, timeout: float, stretch: bool) -> str:
     """A new statement, hint or reference changes no verdict, and so no stamp."""
     files = _for_the_checks(challenge.folder)
+    if challenge.is_project or isinstance(challenge, Task):  # Its sample answers are used too.
+        files = [*_files_in(challenge.folder), *_files_in(challenge.reference_path)]
+    if isinstance(challenge, Task):
+        files += _files_in(Path(inspect.getfile(type(challenge))))
     imported = {
         n for f in files if f.suffix == ".py" for n in _BUNDLED_FOLDER.findall(f.read_bytes())
     }

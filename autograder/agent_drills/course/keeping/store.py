@@ -71,6 +71,9 @@ class Store:
     def content(self, digest: str) -> bytes:
         return bytes(self._value("SELECT data FROM contents WHERE digest = ?", digest))
 
+    def text(self, digest: str) -> str:
+        return self.content(digest).decode()
+
     def add_download(self, fingerprint: str, name: str, listing: str) -> None:
         """One that is here already keeps its number and its day, and is no longer withdrawn."""
         self._run(

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from agent_drills.course.downloads.sites import MOODLE
 from agent_drills.course.grades import ClassGrades, Student
+from agent_drills.course.keeping.store import Store
 from agent_drills.course.reports.pages import template
 from agent_drills.course.rounding import shown
 from agent_drills.grading.results import Result
@@ -28,26 +29,34 @@ _LONGEST_STEM = 200
 _BEST_KINDS = (".ipynb", ".py", ".zip")
 
 
-def write_feedback(grades: ClassGrades, publish_hidden: bool, folder: Path) -> dict[str, str]:
+def write_feedback(
+    grades: ClassGrades, publish_hidden: bool, store: Store, folder: Path
+) -> dict[str, str]:
     """Writes `feedback/`, and the zip if the site takes one. Returns each student's page's name."""
-    names = _page_names(student.id for student in grades.students)
+    names = page_names(student.id for student in grades.students)
     (folder / "feedback").mkdir()
     comments = {student.id: student.comment for student in grades.students}
     replied = set()
     with ZipFile(folder / ZIP_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for student in grades.students:
-            feedback = _Feedback(grades, student, publish_hidden, student.comment)
+            feedback = _Feedback(grades, student, store, publish_hidden, student.comment)
             page = feedback.page()
             # The name is UTF-8 on disk whatever the locale, as the link in index.html has it.
             path = folder / "feedback" / os.fsdecode(names[student.id].encode())
             path.write_bytes(page.encode(errors="replace"))
             hand_in = student.team.hand_in
-            if not hand_in or student.team.doubt or student.ungraded or student.is_carried:
+            is_unmarked = student.mark and student.mark.is_unmarked
+            has_no_grade = (
+                student.team.doubt or student.ungraded or student.is_carried or is_unmarked
+            )
+            if not hand_in or has_no_grade:
                 continue
             if student.team.members[1:]:  # The site shows it to the whole group.
                 shared = {comments[member.id] for member in student.team.members}
                 comment = shared.pop() if len(shared) == 1 else ""
-                feedback = _Feedback(grades, student, publish_hidden, comment, for_the_group=True)
+                feedback = _Feedback(
+                    grades, student, store, publish_hidden, comment, for_the_group=True
+                )
                 page = feedback.page()
             for prefix, suffix in _replies(hand_in.reply_prefixes, grades.download.site):
                 if prefix not in replied:
@@ -77,13 +86,14 @@ class _Feedback:
         self,
         grades: ClassGrades,
         student: Student,
+        store: Store,
         publish_hidden: bool,
         comment: str,
         for_the_group: bool = False,
     ) -> None:
         """A group's copy leaves out the points, which may be one member's alone."""
         self._grades, self._student, self._for_the_group = grades, student, for_the_group
-        self._publish_hidden, self._comment = publish_hidden, comment
+        self._store, self._publish_hidden, self._comment = store, publish_hidden, comment
         self._addressee = student.group if for_the_group else student.name or student.id
 
     def page(self) -> str:
@@ -92,6 +102,7 @@ class _Feedback:
             grades=self._grades,
             addressee=self._addressee,
             comment=self._comment,
+            text_of=self._store.text,
             for_the_group=self._for_the_group,
             verdict=lambda result: _verdict(
                 replace(result, source="", student=None), self._publish_hidden
@@ -145,7 +156,7 @@ def _notebook(data: dict[str, str]) -> str:
     return json.dumps(notebook, ensure_ascii=False)
 
 
-def _page_names(students: Iterable[str]) -> dict[str, str]:
+def page_names(students: Iterable[str]) -> dict[str, str]:
     """Names that every system can store, and that differ even where case does not count."""
     names: dict[str, str] = {}
     taken: set[str] = set()

@@ -14,6 +14,7 @@ from agent_drills.course.reports.feedback import ZIP_NAME, write_feedback
 from agent_drills.course.reports.pages import write_index, write_term_page
 from agent_drills.course.reports.table import changes_since, write_table, write_term_table
 from agent_drills.course.reports.upload import upload_of, upload_steps
+from agent_drills.course.reports.work import FOLDER, write_work
 from agent_drills.course.term import Term
 from agent_drills.errors import DrillsError
 from agent_drills.views.report import write_report
@@ -36,7 +37,7 @@ class Written:
 
 def refuse_what_is_in_the_way(out: Path) -> None:
     """So that this is not found only after all the grading."""
-    folders = ("feedback", KEPT)
+    folders = ("feedback", FOLDER, KEPT)
     for path in (out / name for name in (*FILES, store.FILE_NAME, *folders)):
         if path.exists() and path.is_dir() != (path.name in folders):
             raise DrillsError(f"{path} is in the way of the results. Move it, or change --out.")
@@ -50,7 +51,9 @@ def write_outputs(
     """This commits the store."""
     out, draft = folder.path, folder.new_draft()
     write_table(grades, draft.path / "grades.csv")
-    pages = write_feedback(grades, publish_hidden, draft.path)
+    pages = write_feedback(grades, publish_hidden, folder.store, draft.path)
+    if grades.has_marks_by_hand:
+        write_work(grades, pages, folder.store, draft.path)
     with (draft.path / "report.json").open("wb") as report:
         write_report(grades.results, report, **grades.report_keys)
     upload = upload_of(grades, held.roster)
@@ -66,7 +69,7 @@ def write_outputs(
     to_upload = [out / n if (draft.path / n).exists() else None for n in ("upload.csv", ZIP_NAME)]
     edits = draft.publish(outdated=FILES)
     steps = upload_steps(grades, held.roster, *to_upload)
-    return Written(out, lines, [*upload.warnings, *_about_edits(edits, out)], steps)
+    return Written(out, lines, [*upload.warnings, *about_edits(edits, out)], steps)
 
 
 def has_term(course: Course) -> bool:
@@ -79,10 +82,10 @@ def write_term(term: Term, on_wait: Callable[[], None] = lambda: None) -> list[s
         draft = folder.new_draft()
         write_term_table(term, draft.path / "term.csv")
         write_term_page(term, draft.path / "term.html")
-        return list(_about_edits(draft.publish(), folder.path))
+        return list(about_edits(draft.publish(), folder.path))
 
 
-def _about_edits(edits: Edits, out: Path) -> Iterator[str]:
+def about_edits(edits: Edits, out: Path) -> Iterator[str]:
     if edits.left:
         yield f"Your edits in {out} stay, as there is nothing new for: {_listed(edits.left)}."
     if edits.moved:

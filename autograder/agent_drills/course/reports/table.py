@@ -13,7 +13,7 @@ from agent_drills.errors import DrillsError
 
 _MARK_COLUMNS = (
     *("points", "earned", "bonus", "days_late", "extension_days", "late_penalty"),
-    *("override", "reason"),
+    *("override", "reason", "extra"),
 )
 
 
@@ -32,13 +32,22 @@ def write_table(grades: ClassGrades, path: Path) -> None:
             *(as_text(student.id), as_text(student.name), "late" if student.late else ""),
             *(score if has_scores else "" for score in scores),
             "EX" if student.is_excused and not student.mark else shown(student.percent, 1),
-            *(_mark_cells(student.mark, student.standing.is_known) if student.mark else ()),
+            *(
+                _mark_cells(
+                    student.mark, student.standing.is_known and not student.mark.is_unmarked
+                )
+                if student.mark
+                else ()
+            ),
+            *(shown(mark) for _, mark, _ in (student.mark.by_hand if student.mark else ())),
             *[as_text(student.group)] * has_groups,
             as_text(" ".join(student.problems)),
         ]
 
     header = ["student", "name", "late", *(c.id for c in grades.challenges), "total"]
-    header += [*(_MARK_COLUMNS if grades.scheme else ()), *["group"] * has_groups, "notes"]
+    if grades.scheme:
+        header += [*_MARK_COLUMNS, *(f"manual:{name}" for name in grades.scheme.assignment.manual)]
+    header += [*["group"] * has_groups, "notes"]
     _write(path, header, map(row, grades.students))
 
 
@@ -91,6 +100,7 @@ def _mark_cells(mark: Mark, is_known: bool) -> list[str]:
         *(shown(mark.adjustment.extension_days), penalty),
         "EX" if mark.excused else shown(mark.adjustment.points),
         as_text(mark.adjustment.reason),
+        shown(mark.adjustment.extra),
     ]
 
 

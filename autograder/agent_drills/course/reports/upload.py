@@ -33,7 +33,7 @@ class Upload:
 
 def upload_of(grades: ClassGrades, roster: Roster | None) -> Upload:
     """A grade that the roster has already is sent too: an earlier upload may have changed it."""
-    if not (roster and grades.challenges):
+    if not (roster and (grades.challenges or grades.scheme)):
         return Upload()
     if not (book := roster.gradebook):
         return _no_upload("The roster is not Canvas's or Moodle's")
@@ -109,10 +109,14 @@ def _grade(student: Student, book: Gradebook, worth: Fraction) -> str | None:
         return "EX" if book.site == CANVAS else None
     if student.percent is None:
         return None
-    if not student.is_overridden and (student.team.doubt or (before and not student.handed_in)):
+    if not student.is_overridden and (student.team.doubt or (before and _has_nothing(student))):
         return None
     percent = min(student.percent, Fraction(100)) if book.site == MOODLE else student.percent
     return f"{rounded(percent * worth / 100):.2f}"
+
+
+def _has_nothing(student: Student) -> bool:
+    return not (student.handed_in or (student.mark and student.mark.earned))
 
 
 def _not_for_their_group(students: Sequence[Student], new: Mapping[str, str]) -> list[Student]:

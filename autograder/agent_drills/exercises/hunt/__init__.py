@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from agent_drills.basics.tables import Text as Words
 from agent_drills.basics.text import count
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.exercise import Outcome, Tab
 from agent_drills.exercises.hunt.bugs import Bug, bugs_of
 from agent_drills.exercises.hunt.choosing import PastHunt, choose_bug, past_hunts, spoils
 from agent_drills.exercises.hunt.question import BugQuestion
+from agent_drills.exercises.hunt.setting import HuntSetting
+from agent_drills.exercises.hunt.task import HuntTask
 from agent_drills.exercises.kind import Kind, Summary
 from agent_drills.exercises.one_off import OneOff
 from agent_drills.grading.challenge import Challenge
@@ -20,7 +21,6 @@ from agent_drills.practice.progress import Progress
 from agent_drills.practice.sitting import Sitting
 from agent_drills.views.blocks import Block, Button, Line, Span, Table, Text, View, buttons
 from agent_drills.views.wording import clock
-from agent_drills.workspace.calls import Setting
 from agent_drills.workspace.files import Work, Workspace
 from agent_drills.workspace.pages import page
 
@@ -38,14 +38,6 @@ _GIVE_UP = Button(
 )
 
 
-class HuntSetting(Setting):
-    functions = ("Hunt",)
-    positions = ("name", "bug", "challenges")
-
-    bug: Words
-    """Its key."""
-
-
 class Hunt(OneOff):
     kind = "hunt"
     call_type = HuntSetting
@@ -61,7 +53,9 @@ class Hunt(OneOff):
         return [self.question]
 
     def intro(self, suffix: str) -> str:
-        return page("intro", __package__, question=self.question, suffix=suffix)
+        return page(
+            "intro", __package__, question=self.question, suffix=suffix, back=self.to_the_start
+        )
 
     @property
     def state(self) -> Literal["open", "passed", "ended"]:
@@ -69,6 +63,8 @@ class Hunt(OneOff):
 
     def tabs(self, work: Work) -> list[Tab]:
         report, verdict = super().tabs(work)
+        if self.workspace.is_handout:
+            return [replace(report, title="Report"), verdict]
         bug = self.outcome()
         if not self.question.bug:
             bug = [Text(f"{_UNKNOWN} Check still works.", "quiet")]
@@ -78,10 +74,13 @@ class Hunt(OneOff):
         return [replace(report, title="Report"), verdict, last]
 
     def after_verdict(self) -> View:
-        return [] if self.state == "open" else [buttons(Button("Another hunt", "hunt.set"))]
+        is_offered = self.state != "open" and not self.workspace.is_handout
+        return [buttons(Button("Another hunt", "hunt.set"))] if is_offered else []
 
     def end(self, work: Work) -> None:
         """Give up. It can still be mended, but does not count as found."""
+        if self.workspace.is_handout:
+            raise DrillsError("This is a course's handout, which shows no bug.")
         if not self.question.bug:
             raise DrillsError(_UNKNOWN)
         if self.state == "open":
@@ -129,6 +128,13 @@ class Hunts(Kind):
 
     def act(self, workspace: Workspace, action: str, value: str) -> Outcome:
         return set_hunt(workspace, workspace.catalog[value] if value else None)[0]
+
+    def assigned(self, challenge: Challenge) -> HuntTask:
+        return HuntTask.on(challenge)
+
+    def hand_out(self, workspace: Workspace, assigned: Challenge, student: str) -> None:
+        if isinstance(assigned, HuntTask):
+            Hunt.hand_out(workspace, assigned, bug=assigned.variant_for(student))
 
 
 KIND = Hunts()

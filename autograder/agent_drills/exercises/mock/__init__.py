@@ -151,7 +151,7 @@ def set_mock(workspace: Workspace, minutes: int, plain: bool = False) -> tuple[P
     """Gives its file, and how many questions it has."""
     progress = workspace.progress()
     tested = to_test(progress, minutes)
-    rest = minutes - (tested.par_minutes if tested else 0)
+    rest = minutes - (TestsQuestion(tested).par_minutes if tested else 0)
     challenges, bug = plan_mock(workspace.store.record, without(progress, tested), rest)
     ids = [challenge.id for challenge in (*challenges, tested) if challenge]
     setting = {"bug": bug.key if bug else "", "tests": tested.id if tested else ""}

@@ -112,7 +112,9 @@ class Project(OneOff):
                 sides = {name: folders.diff(self.project, files) for name, files in both.items()}
                 return views.comparison(sides, self.project.debrief, "diff")
             case "again":
-                return self.again()
+                said = self.again()
+                self.sitting.start_clock()
+                return said
         return None
 
     def open_hint(self) -> tuple[int, tuple[str, ...]]:
@@ -164,6 +166,10 @@ class Projects(Kind):
 
     def act(self, workspace: Workspace, action: str, value: str) -> Outcome:
         return set_project(workspace, workspace.catalog[value]) / "README.md"
+
+    def hand_out(self, workspace: Workspace, assigned: Challenge, student: str) -> None:
+        if assigned.is_project:
+            set_project(workspace, assigned)
 
     def folder_for(self, workspace: Workspace, challenge: Challenge) -> Path | None:
         return (

@@ -66,7 +66,9 @@ class Tests(OneOff):
         return [self.question]
 
     def intro(self, suffix: str) -> str:
-        return page("intro", __package__, question=self.question, suffix=suffix)
+        return page(
+            "intro", __package__, question=self.question, suffix=suffix, back=self.to_the_start
+        )
 
     def names(self) -> dict[str, object]:
         return {} if self.workspace.is_handout else self.question.task.reference_names()
@@ -198,6 +200,10 @@ class WritingTests(Kind):
 
     def task(self, challenge: Challenge) -> TestsTask:
         return TestsTask.on(challenge)
+
+    def hand_out(self, workspace: Workspace, assigned: Challenge, student: str) -> None:
+        if isinstance(assigned, TestsTask):
+            Tests.hand_out(workspace, assigned, challenge=assigned.base.id)
 
 
 KIND = WritingTests()

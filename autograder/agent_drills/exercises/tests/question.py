@@ -30,7 +30,8 @@ from agent_drills.workspace.pages import page
 
 _HOW_TO_BEGIN = "There is no test yet. Write functions whose names begin with `test_`."
 _UNFAIR = "A right answer fails these, so they demand more than the rules say, and catch nothing."
-_MOST_EXPLAINED = 5
+_MORE_MINUTES = 10
+_MOST_EXPLAINED = 8
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class TestsQuestion(Question):
     @property
     def title(self) -> str:
         return self.task.title
+
+    @property
+    def par_minutes(self) -> int:
+        """Tests that pass are longer than the code."""
+        return self.challenge.par_minutes + _MORE_MINUTES
+
+    @property
+    def limit_minutes(self) -> int:
+        return self.challenge.limit_minutes + _MORE_MINUTES
 
     @property
     def given(self) -> str:
@@ -97,10 +107,12 @@ def _row(rule: RuleResult) -> list[Line]:
 def _unfair(rule: RuleResult) -> list[Block]:
     if not (unfair := rule.failures):
         return []
-    rest = ", ".join(test.name for test in unfair[_MOST_EXPLAINED:])
+    firsts = {test.name.partition("[")[0]: test for test in reversed(unfair)}  # Of each function.
+    explained = [test for test in unfair if test in firsts.values()][:_MOST_EXPLAINED]
+    rest = ", ".join(test.name for test in unfair if test not in explained)
     named = (
         Box("question", [Text(Span("", in_terminal=f"\n✗ {test.name}")), FailedCheck(test)])
-        for test in unfair[:_MOST_EXPLAINED]
+        for test in explained
     )
     heading = Text(f"{count(len(unfair), 'test')} not counted", "heading")
     return [heading, Text(_UNFAIR), *named, Text(rest and f"And: {rest}.")]

@@ -31,6 +31,7 @@ _NO_ANSWERS = "The answers that tests are tried on are not here. Your instructor
 
 class TestsTask(Task):
     mark = "tests"
+    shows_checks = False  # They would be the answer.
 
     @classmethod
     def on(cls, challenge: Challenge) -> Self:

@@ -1,13 +1,13 @@
 """Finds the files in a folder that may hold answers, and reads a folder that is one answer."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from agent_drills.basics.tables import Slug, read_table
+from agent_drills.basics.tables import Slug, parse_table
 from agent_drills.errors import DrillsError
 from agent_drills.grading.submission import (
     Submission,
@@ -16,6 +16,7 @@ from agent_drills.grading.submission import (
     read_submission,
 )
 
+OUR_TABLE = b"[tool.agent-drills]"
 MOST_FILES = 400
 LARGEST_FOLDER = 8_000_000
 """A worker holds two copies of the files, and has limits of its own."""
@@ -66,17 +67,31 @@ def read_work(path: Path) -> Submission:
     if not is_one_answer(path):
         return read_submission(path)
     try:
-        challenge = read_table(path / "pyproject.toml", _Project).challenge
         # A link would hand the answer a file from outside, which its confinement keeps from it.
         inside = (folder / name for folder, _, names in _walk(path) for name in names)
         files = sorted(file for file in inside if file.is_file() and not file.is_symlink())
-        if len(files) > MOST_FILES or sum(file.stat().st_size for file in files) > LARGEST_FOLDER:
-            limit = f"{MOST_FILES} files and {LARGEST_FOLDER // 10**6} MB"
-            raise UnreadableError(f"The folder is too large: the limit is {limit}.")
+        check_folder_size([file.stat().st_size for file in files])
         contents = {file.relative_to(path).as_posix(): file.read_bytes() for file in files}
-    except (DrillsError, OSError) as error:
+    except OSError as error:
         raise UnreadableError(str(error)) from None
-    return Submission.of_files(contents, str(path), challenge)
+    return submission_of_files(contents, str(path))
+
+
+def submission_of_files(files: Mapping[str, bytes], source: str) -> Submission:
+    try:
+        text = files["pyproject.toml"].decode("utf-8-sig", errors="replace")
+        challenge = parse_table(text, Path(source, "pyproject.toml"), _Project).challenge
+    except DrillsError as error:
+        raise UnreadableError(str(error)) from None
+    except KeyError:
+        raise UnreadableError("Its pyproject.toml is a link, which is not followed.") from None
+    return Submission.of_files(files, source, challenge)
+
+
+def check_folder_size(sizes: Sequence[int]) -> None:
+    if len(sizes) > MOST_FILES or sum(sizes) > LARGEST_FOLDER:
+        limit = f"{MOST_FILES} files and {LARGEST_FOLDER // 10**6} MB"
+        raise UnreadableError(f"The folder is too large: the limit is {limit}.")
 
 
 class _Project(BaseModel):
@@ -95,7 +110,7 @@ def is_one_answer(folder: Path) -> bool:
     try:
         manifest = folder / "pyproject.toml"
         is_small = manifest.is_file() and manifest.stat().st_size <= LARGEST_FOLDER
-        return is_small and b"[tool.agent-drills]" in manifest.read_bytes()
+        return is_small and OUR_TABLE in manifest.read_bytes()
     except OSError:
         return False
 

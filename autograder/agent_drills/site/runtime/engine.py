@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from agent_drills.errors import DrillsError
+from agent_drills.exercises.assigned import assigned, write_handout
 from agent_drills.exercises.checker import checker
+from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.running.browser import packages
 from agent_drills.grading.running.browser.runner import NotRunYet, ReplayingRunner
 from agent_drills.panel.html import stylesheet
@@ -24,7 +26,7 @@ from agent_drills.site.runtime import WORKSPACE, place_given_files
 from agent_drills.workspace import transfer
 from agent_drills.workspace.files import Workspace
 from agent_drills.workspace.scaffold import write_notebooks
-from agent_drills.workspace.settings import load_contents
+from agent_drills.workspace.settings import load_contents, read_settings
 
 _ZIP = Path("/tmp/transfer.zip")
 
@@ -62,7 +64,7 @@ class Engine:
     def _do(self, *task: Any) -> object:
         match task:
             case ["open"]:
-                write_notebooks(WORKSPACE, list(self._workspace.catalog))
+                self._write_the_workspace()
                 return {"css": stylesheet(), "handout": self._workspace.is_handout}
             case ["serve", path, request]:
                 return asdict(self._panels.serve(path, Request.model_validate(request)))
@@ -76,6 +78,13 @@ class Engine:
             case ["import"]:
                 return transfer.take_in(self._workspace, _ZIP)
         return None
+
+    def _write_the_workspace(self) -> None:
+        if not (settings := read_settings(WORKSPACE)).course:
+            write_notebooks(WORKSPACE, list(self._workspace.catalog))
+            return
+        every = load_catalog(WORKSPACE / name for name in settings.own_folders)
+        write_handout(WORKSPACE, [assigned(name, every) for name in settings.challenges])
 
     def _take_rows(self, rows: list[list[Any]] | None) -> None:
         """They have our own new rows among other tabs'. None if the page could not keep those."""

@@ -18,6 +18,7 @@ from agent_drills.grading.running.worker.explanations import Output, explain, ex
 from agent_drills.grading.running.worker.loader import Loader
 from agent_drills.grading.running.worker.own_tests import OwnTests, SourceGuard
 from agent_drills.grading.running.worker.suite import Check, Suite, Suites
+from agent_drills.grading.running.worker.testable_time import make_time_testable
 
 MOST_IDLE_THREADS = 16
 _REFERENCES = ("agent_drills_solutions", "agent_drills_challenges", "agent_drills.agents")
@@ -92,7 +93,7 @@ class Work:
         for name in [name for name in sys.modules if name.startswith(_REFERENCES)]:
             del sys.modules[name]
         guard = SourceGuard(job.module_name, job.files)
-        loaded = self._first_load().latest()
+        loaded = self._first_load(before=make_time_testable).latest()
 
         def failure_of(number: int) -> object:
             self._begin()
@@ -109,9 +110,10 @@ class Work:
 
         return failure_of
 
-    def _first_load(self) -> Loader:
+    def _first_load(self, before: Callable[[], None] = lambda: None) -> Loader:
         """Try each step once, under a limit of its own."""
         loader = Loader(self._job, self._report)
+        before()
         for name in self._job.imports:
             with contextlib.suppress(BaseException):
                 __import__(name)
