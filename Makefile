@@ -2,13 +2,15 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+PROJECTS = $(subst _,-,$(notdir $(wildcard solutions/*/projects/*)))
 UV ?= $(or $(shell command -v uv 2>/dev/null),$(BIN)/uv)
 
-.PHONY: help lab grade site test lint audit workbench install install-dev
+.PHONY: help lab grade grade-mine site test lint audit workbench install install-dev
 
 help:
 	@echo "make lab        open the challenges in JupyterLab"
 	@echo "make grade      grade the references, then notebooks/ (MIN_SCORE=n sets a bar)"
+	@echo "make grade-mine grade only notebooks/"
 	@echo "make site       write the drills as a static site, into site/"
 	@echo "make test       run the project's tests"
 	@echo "make lint       run ruff, mypy and the check of imports"
@@ -23,6 +25,9 @@ grade: install
 	@$(BIN)/drills grade --reference
 	@echo
 	@echo "== Your notebooks =="
+	@$(MAKE) --no-print-directory grade-mine
+
+grade-mine: install
 	@$(BIN)/drills grade notebooks $(if $(MIN_SCORE),--min-score $(MIN_SCORE))
 
 site: .venv/.installed-site
@@ -35,6 +40,10 @@ lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	@# Each project's reference, laid over its starter.
+	rm -rf .venv/projects
+	for id in $(PROJECTS); do (cd .venv && bin/drills solution $$id --out projects/$$id) || exit; done
+	$(BIN)/mypy --config-file= --strict $$(dirname .venv/projects/*/*/__init__.py | grep -v /tests)
 	$(BIN)/lint-imports
 
 audit: install

@@ -16,7 +16,7 @@ def _no_real_services(tmp_path_factory):
     ours = ("DRILLS_API_KEY", "DRILLS_PRICES")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("ANTHROPIC_", "OPENAI_", "BRAVE_", "LANGSMITH_", *ours)):
+            if name.startswith(("ANTHROPIC_", "OPENAI_", "BRAVE_", "LANGSMITH_", "GITHUB_", *ours)):
                 patch.delenv(name)
         patch.setenv("DRILLS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))

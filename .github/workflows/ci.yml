@@ -1,23 +1,17 @@
 name: CI
 
-on: [push, pull_request]
+# For work on agent-drills itself. A learner's pushes are for grade.yml.
+on:
+  push:
+    paths-ignore: ["notebooks/**"]
+  pull_request:
 
 permissions:
   contents: read
 
 jobs:
-  grade:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-latest, macos-latest]
-    runs-on: ${{ matrix.os }}
-    steps:
-      - uses: actions/checkout@v7
-      - uses: astral-sh/setup-uv@v7
-      - run: make grade
-
   linux:
+    if: ${{ !github.event.repository.fork }}
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -34,6 +28,7 @@ jobs:
 
   # The README's install without make, and the tests of the engine and of a learner's commands.
   other-systems:
+    if: ${{ !github.event.repository.fork }}
     strategy:
       fail-fast: false
       matrix:

@@ -46,6 +46,8 @@ def check_anthropic(body, thoughts_by_call):
     for tool in body.get("tools", []):
         demand(NAME.fullmatch(tool["name"]), "a tool's name is invalid")
         demand(tool.get("input_schema", {}).get("type") == "object", "input_schema is no object")
+        combined = tool["input_schema"].keys() & {"oneOf", "allOf", "anyOf"}
+        demand(not combined, f"input_schema does not support {combined} at the top level")
     turns = body["messages"]
     demand(turns and turns[0]["role"] == "user", "the first message must be the user's")
     demand(turns[-1]["role"] == "user", "the last message must be the user's")

@@ -11,6 +11,8 @@ _ROWS_TO_JUDGE_BY = 50
 
 def read_rows(text: str) -> tuple[list[list[str]], str]:
     """The rows, and their delimiter. Raises `csv.Error`."""
+    # The limit on a cell is the whole process's. Each caller limits the file's size already.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter = max(",;\t|", key=lambda delimiter: _regularity(_rows(text, delimiter)))
     return list(_rows(text, delimiter)), delimiter
 

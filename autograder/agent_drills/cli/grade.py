@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
@@ -102,7 +103,10 @@ def grade(
             jobs=jobs,
             tasks_in=_tasks_in,
         )
-    _print(run, every_rule=stretch or reference, to_stderr=quiet)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        _print_for_github(run, every_rule=stretch or reference, to_stderr=quiet)
+    else:
+        _print(run, every_rule=stretch or reference, to_stderr=quiet)
     _write_files(run.results, json_file, junit_file, stretch or reference, ungraded=run.ungraded)
     raise SystemExit(NOT_GRADED if run.ungraded else 0 if run.succeeded else 1)
 
@@ -113,19 +117,38 @@ def _tasks_in(submission: Submission, catalog: Catalog) -> Sequence[Task]:
     return tasks_in(submission, catalog)
 
 
-def _print(run: GradingRun, every_rule: bool, to_stderr: bool) -> None:
-    from agent_drills.views.text import render_text, render_totals
+def _print_for_github(run: GradingRun, every_rule: bool, to_stderr: bool) -> None:
+    from agent_drills.views import github
 
-    width = max((len(result.challenge or "") for result in run.results), default=0)
-    for result in run.results:
+    log = sys.stderr if to_stderr else sys.stdout
+    with github.as_plain_text(log), redirect_stderr(log):  # Two streams may be read in any order.
+        _print(run, every_rule, to_stderr)
+    root = Path(os.environ.get("GITHUB_WORKSPACE", "")).absolute()
+    for command in github.annotations(run.results, every_rule, root):
+        click.echo(command, err=to_stderr)
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        ending = [run.totals, run.mean or ""]
+        with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+            file.write(github.summary(run.results, run.ungraded, every_rule, ending))
+
+
+def _print(run: GradingRun, every_rule: bool, to_stderr: bool) -> None:
+    from agent_drills.views.text import render_not_started, render_text
+
+    untouched = [r for r in run.results if r.status == "not_started" and not r.notes]
+    untouched = untouched if untouched[1:] else []
+    shown = [result for result in run.results if result not in untouched]
+    width = max((len(result.challenge or "") for result in shown), default=0)
+    for result in shown:
         click.echo(render_text(result, every_rule or len(run.results) == 1, width), err=to_stderr)
+    if untouched:
+        click.echo(render_not_started(untouched), err=to_stderr)
     for answer in run.ungraded:
         line = f"{answer.challenge} in {answer.source} was not graded. {answer.cause}"
         click.secho(printable(line), fg="red", err=True)
     for note in run.notes:
         click.echo(printable(note), err=True)
-    totals = [render_totals(run.results), f"{len(run.ungraded)} not graded" if run.ungraded else ""]
-    click.secho(f"\n{', '.join(filter(None, totals))}", bold=True, err=to_stderr)
+    click.secho(f"\n{run.totals}", bold=True, err=to_stderr)
     if run.mean:
         click.echo(run.mean, err=to_stderr)
 

@@ -40,6 +40,12 @@ def render_text(result: Result, explain_stretch: bool = True, name_width: int = 
     return "\n".join(lines)
 
 
+def render_not_started(results: Sequence[Result]) -> str:
+    """All on one line."""
+    verdict = style(f"{STATUS_MARKS['not_started']} {STATUS_WORDS['not_started']}", bold=True)
+    return f"{verdict}  {', '.join(dict.fromkeys(str(result.challenge) for result in results))}"
+
+
 def render_plain(result: Result) -> str:
     return unstyle(render_text(result))
 

@@ -1,6 +1,7 @@
 """A run of `drills grade` over files and workspaces: which challenges it uses, and what counts."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from agent_drills.grading.scoring import all_pass, mean_reaches
 from agent_drills.grading.submission import Submission
 from agent_drills.grading.tasks import Task
 from agent_drills.grading.trust import is_trusted, trust
+from agent_drills.views.text import render_totals
 from agent_drills.workspace.calls import is_one_off
 from agent_drills.workspace.files import START_PAGE
-from agent_drills.workspace.settings import SETTINGS_FILE, remembered_folders
+from agent_drills.workspace.settings import SETTINGS_FILE, read_settings, remembered_folders
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class GradingRun:
     succeeded: bool
     mean: str | None = None
     """How the mean score compares with the one that was asked for."""
+
+    @property
+    def totals(self) -> str:
+        ungraded = f"{len(self.ungraded)} not graded" if self.ungraded else ""
+        return ", ".join(filter(None, [render_totals(self.results), ungraded]))
 
 
 def grade_work(
@@ -43,15 +50,19 @@ def grade_work(
 ) -> GradingRun:
     """With no `paths`, the references are graded, and must meet every rule."""
     named = bool(ids or tracks)
-    catalog, unreached = _catalog_for(paths, own_folders)
+    workspaces = _workspaces_of(paths)
+    catalog, unreached = _catalog_for(workspaces, own_folders)
+    handed_out = [] if named else _handed_out(workspaces, catalog)
     unreached = [] if named else unreached
     challenges = catalog.select(ids, tracks)
     known = {challenge.id for challenge in catalog.known}
     one_offs: set[str] = set()
 
     def counts_only_alone(submission: Submission) -> bool:
+        if any(_holds(submission, one) for one in handed_out):
+            return False
         is_marked = any(challenge in known for _, challenge in submission.exercises)
-        is_a_project = not named and any(p.id == submission.challenge for p in catalog.projects)
+        is_a_project = not named and any(_holds(submission, p) for p in catalog.projects)
         if found := is_marked or is_a_project or is_one_off(submission):
             one_offs.add(submission.source)
         return found
@@ -77,7 +88,8 @@ def grade_work(
     if min_score is None or ungraded:
         succeeded = all_pass(results, every_rule=not paths) and not ungraded
         return GradingRun(results, ungraded, notes, succeeded)
-    reached, mean = mean_reaches(min_score, results, _counted(results, challenges, catalog), named)
+    counted = handed_out or _counted(results, challenges, catalog)
+    reached, mean = mean_reaches(min_score, results, counted, named or bool(handed_out))
     return GradingRun(results, ungraded, notes, reached and not unreached, mean)
 
 
@@ -90,14 +102,34 @@ def _counted(
     return projects if len(projects) == len(graded) and len(challenges) > 1 else challenges
 
 
-def _catalog_for(paths: Sequence[Path], named: Sequence[Path]) -> tuple[Catalog, list[Result]]:
+def _handed_out(workspaces: Sequence[Path | None], catalog: Catalog) -> list[Challenge]:
+    """The challenges and projects of the handouts, if all that is graded is in handouts."""
+    with suppress(DrillsError):  # `_catalog_for` has reported it.
+        settings = [read_settings(folder) for folder in workspaces if folder]
+        if len(settings) == len(workspaces) and all(one.course for one in settings):
+            ids = {name for one in settings for name in one.challenges}
+            return [challenge for challenge in (*catalog, *catalog.projects) if challenge.id in ids]
+    return []
+
+
+def _holds(submission: Submission, project: Challenge) -> bool:
+    return project.is_project and submission.challenge == project.id
+
+
+def _workspaces_of(paths: Sequence[Path]) -> list[Path | None]:
+    places = dict.fromkeys(path if path.is_dir() else path.parent for path in expand(paths))
+    return list(dict.fromkeys(map(_workspace_of, places)))
+
+
+def _catalog_for(
+    workspaces: Sequence[Path | None], named: Sequence[Path]
+) -> tuple[Catalog, list[Result]]:
     """Also gives an error for each workspace whose own challenges cannot be used."""
     catalog = load_catalog(named)
     trust(named)
     remembered: list[Path] = []
     errors: list[Result] = []
-    places = dict.fromkeys(path if path.is_dir() else path.parent for path in expand(paths))
-    for folder in dict.fromkeys(filter(None, map(_workspace_of, places))):
+    for folder in filter(None, workspaces):
         try:
             remembered += _trusted_folders(folder, named, catalog)
         except DrillsError as error:

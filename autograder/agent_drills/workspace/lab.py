@@ -1,9 +1,10 @@
 """Opens JupyterLab on a workspace, with settings that hold for this launch alone."""
 
 import os
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
@@ -42,8 +43,14 @@ def open_lab(workspace: Path, options: Sequence[str] = (), first: str = "") -> N
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
     }
     if sys.platform == "win32":  # Where exec would hand the console back at once.
-        raise SystemExit(subprocess.call(command, env=environment))
+        raise SystemExit(run_to_its_end(command, environment))
     os.execve(sys.executable, command, environment)
+
+
+def run_to_its_end(command: Sequence[str], environment: Mapping[str, str]) -> int:
+    """Ctrl-C reaches it too, and it may take its time to shut down."""
+    signal.signal(signal.SIGINT, lambda *_: None)  # Not SIG_IGN, which it would inherit.
+    return subprocess.call(command, env=environment)
 
 
 def _in_front_of(variable: str, folder: Path) -> str:

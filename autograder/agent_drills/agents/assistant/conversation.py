@@ -11,6 +11,7 @@ from agent_drills.agents.assistant.history import (
     with_whole_replies,
 )
 from agent_drills.agents.assistant.routes import EXAMPLES, Embed, embed_words
+from agent_drills.agents.assistant.skills import CANNOT_JUDGE
 from agent_drills.agents.assistant.toolbox import Toolbox
 from agent_drills.agents.errors import ModelError, PartFailed
 from agent_drills.agents.model import Message, Model, Reply, Request, Usage
@@ -56,15 +57,11 @@ class Exchange:
     activities: list[Activity] = field(default_factory=list)
     # What each tool call was given, and what it returned.
     results: list[tuple[str, str]] = field(default_factory=list)
-    # The offline model cannot judge a reply: its score only counts words.
-    counts_words: bool = False
 
     @property
     def summary(self) -> str:
-        score = "none" if self.score is None else f"{self.score:.2f}"
-        if self.counts_words:
-            score += " (shared words only)"
-        return f"Score {score}, {self.usage.total:,} tokens, cost {format_cost(self.cost_cents)}."
+        score = "No score" if self.score is None else f"Score {self.score:.2f}"
+        return f"{score}, {self.usage.total:,} tokens, cost {format_cost(self.cost_cents)}."
 
 
 class Assistant:
@@ -97,7 +94,6 @@ class Assistant:
             raise DrillsError(f"A message has at most {MAX_MESSAGE_LENGTH:,} characters.")
         # Bytes that the terminal could not decode would be refused further on.
         self._now = now = Exchange(message.strip().encode(errors="replace").decode())
-        now.counts_words = self._model.name == "offline"
         with self._parts.blame():
             _, answer, _ = self._router.route(now.question)
             now.answer = answer.strip() or "The model gave an empty reply."
@@ -160,6 +156,9 @@ class Assistant:
             )
         except ModelError as error:
             self._tell(Activity("judge", f"No score: {error}", "llm-judge", warning=True))
+            return None
+        if self._model.name == "offline":
+            self._tell(Activity("judge", f"No score: {CANNOT_JUDGE}", "llm-judge"))
             return None
         # The rules of llm-judge fix these words as its sign of a verdict that cannot be read.
         if str(verdict.reasoning).startswith("Failed to parse"):

@@ -13,8 +13,8 @@ from agent_drills.agents.models.offline import (
     quote_results,
     standalone_questions,
 )
-from agent_drills.agents.words import arithmetic_in, stems
 
+CANNOT_JUDGE = "the offline model cannot tell whether a reply answers its question."
 _COMPARISON = re.compile(r"compare (.+?) (?:and|with|to|against|versus|vs\.?) (.+?)[.?]?$", re.I)
 
 
@@ -35,19 +35,7 @@ def _synthesise(request: Request) -> str:
 
 
 def _judge(request: Request) -> str:
-    question, said = request.given["question"], stems(request.given["answer"])
-    asked = stems(arithmetic_in(question) or question)
-    found: set[str] = set()
-    for argument, result in request.given["results"]:
-        if not result.startswith("Error"):
-            # A sum's figures are part of its result. A query's words are not.
-            found |= stems(f"{argument} {result}" if arithmetic_in(argument) else result)
-    scores = {"relevance": _share(asked, said & found), "grounding": _share(said, found)}
-    return json.dumps({"scores": scores, "reasoning": "A count of shared words, not a judgement."})
-
-
-def _share(words: set[str], among: set[str]) -> float:
-    return len(words & among) / len(words) if words else 0.0
+    return json.dumps({"scores": {}, "reasoning": CANNOT_JUDGE})
 
 
 SKILLS: dict[str, Skill] = {"plan": _plan, "synthesise": _synthesise, "judge": _judge}

@@ -8,6 +8,7 @@ from typing import Any
 import anthropic
 
 from agent_drills.agents.model import Message, Reply, Request, Usage, assistant_message
+from agent_drills.agents.models.schemas import as_one_object
 from agent_drills.agents.models.served import ServedModel, sendable
 
 _Block = dict[str, Any]
@@ -30,7 +31,11 @@ class AnthropicModel(ServedModel):
             body["system"] = "\n\n".join(system)
         if request.tools:
             body["tools"] = [
-                {"name": t.name, "description": t.description, "input_schema": t.parameters}
+                {
+                    "name": t.name,
+                    "description": t.description,
+                    "input_schema": as_one_object(t.parameters),
+                }
                 for t in request.tools
             ]
         return client.messages.create(**sendable(body))

@@ -52,7 +52,9 @@ async def _list_tools(client: Client) -> list[types.Tool]:
     for _ in range(MAX_TOOLS):
         page = await client.list_tools(cursor=cursor)
         tools += page.tools
-        if len(tools) <= MAX_TOOLS and not (cursor := page.next_cursor):
+        if len(tools) > MAX_TOOLS:
+            break
+        if (cursor := page.next_cursor) is None:  # An empty one is a cursor like any other.
             return tools
     raise ValueError(f"It lists more than the limit of {MAX_TOOLS}")
 
@@ -77,8 +79,11 @@ def _call(
 
 
 def _as_text(block: types.ContentBlock) -> str:
+    if block.type == "resource_link":
+        return " ".join(filter(None, [f"[a link to {block.name}: {block.uri}]", block.description]))
     inner = getattr(block, "resource", block)
-    return str(getattr(inner, "text", f"[{block.type}, which is not text]"))
+    where = f" at {inner.uri}" if hasattr(inner, "uri") else ""
+    return str(getattr(inner, "text", f"[{block.type}{where}, which is not text]"))
 
 
 def _cause(error: BaseException) -> str:

@@ -23,7 +23,7 @@ from agent_drills.grading.results import CheckResult, Failure, Result, RuleResul
 from agent_drills.grading.submission import Submission
 from agent_drills.grading.tasks import Task
 
-PASS_MARK = 70
+PASS_MARK = 60
 FAIR = Rule(id="fair-tests", tier="stretch", text="Every right answer passes each of your tests.")
 _SURVIVOR = CheckResult("A wrong answer", "failed", Failure("It passes all your fair tests."))
 _NO_ANSWERS = "The answers that tests are tried on are not here. Your instructor will grade them."

@@ -21,7 +21,7 @@ class SlidingWindowMemory:
     def get_messages(self) -> list[dict[str, str]]:
         system = [message for message in self.messages if message["role"] == "system"]
         others = [message for message in self.messages if message["role"] != "system"]
-        others = others[-self.max_messages :]
+        others = others[max(len(others) - self.max_messages, 0) :]
         while others and tokens_of(system + others) > self.max_tokens:
             others.pop(0)
         return system + others

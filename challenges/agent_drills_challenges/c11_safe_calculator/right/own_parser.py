@@ -80,7 +80,7 @@ class Parser:
             return math.pi if token == "pi" else math.e
         if token[0] not in "0123456789.":
             raise ValueError(f"unexpected {token}")
-        return int(token) if token.replace("_", "").isdigit() else float(token)
+        return int(token, 0) if token.replace("_", "").isdigit() else float(token)
 
 
 def calculate(expression: str) -> int | float:

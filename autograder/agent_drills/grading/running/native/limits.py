@@ -15,9 +15,13 @@ from agent_drills.grading.running.jobs import TimeLimit
 WALL_FACTOR = 60
 SAMPLE_SECONDS = 0.05
 SHORT_SAMPLE_SECONDS = 0.015
+LONGEST_WAIT_FOR_A_CORE = 5
 MOST_THREADS = 128
 MOST_FILES = 1000
 MOST_DISK = 64 * 1024**2
+
+# Elsewhere a process is "running" even while it sleeps.
+_TELLS_WHO_WAITS = sys.platform == "linux"
 
 
 class Watch:
@@ -34,7 +38,8 @@ class Watch:
         """The worker has gone on to the next step or check."""
         self._cpu_before: float | None = None
         self._asleep = 0.0
-        self._began = self._sampled = time.monotonic()
+        self._began = self._sampled = self._progressed = time.monotonic()
+        self._idle = _idle_seconds()
 
     def seconds_to_next_sample(self, limit: TimeLimit) -> float:
         """Counting begins and ends at a sample, so they come sooner after an event, and last."""
@@ -45,15 +50,17 @@ class Watch:
 
     def overdue(self, limit: TimeLimit) -> str | None:
         """Take a sample, and say how the time limit was passed, if it was."""
-        now = time.monotonic()
+        now, idle = time.monotonic(), _idle_seconds()
         with contextlib.suppress(psutil.Error):
             processes = self._processes()
             cpu = sum(sum(process.cpu_times()[:2]) for process in processes)
             if self._cpu_before is None:
                 self._cpu_before = cpu
-            elif cpu == self._cpu and not any(map(_wants_cpu, processes)):
-                self._asleep += min(now - self._sampled, 0.2)  # The grader may have been paused.
-            self._cpu, self._sampled = cpu, now
+            elif cpu != self._cpu or any(map(_wants_cpu, processes)):
+                self._progressed = now
+            else:
+                self._asleep += self._surely_asleep(now, idle)
+            self._cpu, self._sampled, self._idle = cpu, now, idle
             if cpu - self._cpu_before >= limit.cpu:
                 return limit.still_running
         if self._asleep >= limit.asleep:
@@ -77,6 +84,13 @@ class Watch:
             return f"The code wrote more than {MOST_FILES} files or {MOST_DISK // 1024**2} MB."
         return None
 
+    def _surely_asleep(self, now: float, idle: float) -> float:
+        """How much of the time since the last sample, in which it has used no CPU."""
+        passed = min(now - self._sampled, 0.2)  # The grader may have been paused.
+        if _TELLS_WHO_WAITS or now - self._progressed > LONGEST_WAIT_FOR_A_CORE:
+            return passed
+        return min(passed, idle - self._idle)  # It could have had a core that was idle.
+
     @cached_property
     def _worker(self) -> psutil.Process:
         return psutil.Process(self._pid)
@@ -86,10 +100,13 @@ class Watch:
         return [self._worker, *children]
 
 
+def _idle_seconds() -> float:
+    return 0 if _TELLS_WHO_WAITS else psutil.cpu_times().idle
+
+
 def _wants_cpu(process: psutil.Process) -> bool:
     """Whether one of its threads is only waiting for a core or the disk, or has been paused."""
-    if sys.platform != "linux":
-        # Elsewhere a process is "running" even while it sleeps.
+    if not _TELLS_WHO_WAITS:
         return process.status() == psutil.STATUS_STOPPED
     threads = (psutil.Process(thread.id) for thread in process.threads())
     held_up = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
