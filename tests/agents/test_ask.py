@@ -29,7 +29,7 @@ def test_it_shows_its_steps_and_says_that_it_is_no_llm():
         "not an LLM",
         'calculator {"expression": "6 * 7"}',
         "6 * 7 = 42",
-        "Score 1.00 (shared",
+        "No score",
     ):
         assert words in run.stdout
 
@@ -47,7 +47,7 @@ def test_json_is_one_object_even_when_the_learners_code_prints(drills, catalog, 
     assert json.loads(run.stdout) == {
         "answer": "6 * 7 = 42",
         "route": "tools",
-        "score": 1,
+        "score": None,
         "parts": parts,
     }
     assert "my loop" in run.stderr

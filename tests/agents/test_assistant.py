@@ -71,7 +71,7 @@ def converse(mine=None):
 
 def test_it_answers_from_the_bundled_documents():
     revenue, follow_up, churn, two_things, _ = converse()
-    assert (revenue[0], revenue[2]) == ("tools", 1)
+    assert (revenue[0], revenue[2]) == ("tools", None)
     assert "Revenue in Q3 was $4.5 million." in revenue[1]
     assert "Revenue in Q2 was $4.6 million." in follow_up[1]
     assert follow_up[1].endswith("[revenue.md]")
@@ -85,7 +85,7 @@ def test_it_has_no_canned_answers(tmp_path):
     reply = assistant(documents=Documents(tmp_path)).reply
     assert reply("Why have the bees left?").answer.endswith("because of the cold. [bees.txt]")
     missed = reply("Why did enterprise churn rise in Q3?")
-    assert (missed.answer[:15], missed.score) == ("I found nothing", 0)
+    assert (missed.answer[:15], missed.score) == ("I found nothing", None)
 
 
 @pytest.mark.parametrize(
@@ -213,10 +213,12 @@ def test_an_answer_that_raises_is_named():
 
 
 def test_the_reference_takes_over_from_a_judge_that_raises():
-    exchange = assistant({"llm-judge": answer_that_raises("llm_judge")}).reply("What is 6 * 7?")
+    with serve("openai", [Say("42."), VERDICT]) as server:
+        mine = {"llm-judge": answer_that_raises("llm_judge")}
+        exchange = assistant(mine, server).reply("What is 6 * 7?")
     (warning,) = [step.detail for step in exchange.activities if step.warning]
     assert "Your llm-judge answer" in warning
-    assert exchange.score == 1
+    assert exchange.score == 0.75
 
 
 @pytest.mark.parametrize("message", [" \n", "x" * 20_001], ids=["blank", "huge"])

@@ -163,6 +163,7 @@ def test_status_says_what_the_second_release_said(tmp_path, old, monkeypatch):
     status["challenges"] = [one for one in status["challenges"] if one["attempts"]]
     assert [hunt.pop("gave_up") for hunt in status["hunts"]] == [False, True, False]
     assert status.pop("route")["id"] == "two-weeks"
+    assert not status.pop("tests") and not any(one["passed"] for one in status.pop("projects"))
     assert status == json.loads((STORED / "status.json").read_text(encoding="utf-8"))
 
 

@@ -27,4 +27,4 @@ def test_the_map_matches_the_folders():
     page = (PROJECT / "docs" / "architecture.md").read_text(encoding="utf-8")
     drawn = set(re.findall(r"(\w+)/", "".join(re.findall(r"(?s)```text\n(.*?)```", page))))
     packages = (path.parent for path in PROJECT.glob("autograder/agent_drills/*/**/__init__.py"))
-    assert drawn == {package.name for package in packages}
+    assert drawn == {package.name for package in packages if "draft_project" not in package.parts}

@@ -20,7 +20,7 @@ from agent_drills.errors import DrillsError
 class HandMarks:
     """One student's. A criterion that has no usable mark is absent from `points`."""
 
-    points: Mapping[str, Fraction] = field(default_factory=dict)
+    points: Mapping[str, Fraction] = field(default_factory=dict, hash=False)
     comment: str = ""
     versions: frozenset[str] = frozenset()
     """Of the work, when it was marked."""

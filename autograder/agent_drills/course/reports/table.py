@@ -13,12 +13,13 @@ from agent_drills.errors import DrillsError
 
 _MARK_COLUMNS = (
     *("points", "earned", "bonus", "days_late", "extension_days", "late_penalty"),
-    *("override", "reason", "extra"),
+    *("override", "reason"),
 )
 
 
 def write_table(grades: ClassGrades, path: Path) -> None:
     has_groups = any(student.group for student in grades.students)
+    has_extras = any(s.mark and s.mark.adjustment.extra is not None for s in grades.students)
 
     def row(student: Student) -> list[str]:
         scores = (
@@ -32,13 +33,8 @@ def write_table(grades: ClassGrades, path: Path) -> None:
             *(as_text(student.id), as_text(student.name), "late" if student.late else ""),
             *(score if has_scores else "" for score in scores),
             "EX" if student.is_excused and not student.mark else shown(student.percent, 1),
-            *(
-                _mark_cells(
-                    student.mark, student.standing.is_known and not student.mark.is_unmarked
-                )
-                if student.mark
-                else ()
-            ),
+            *(_mark_cells(student.mark, student.standing.is_known) if student.mark else ()),
+            *([shown(student.mark.adjustment.extra)] if student.mark and has_extras else ()),
             *(shown(mark) for _, mark, _ in (student.mark.by_hand if student.mark else ())),
             *[as_text(student.group)] * has_groups,
             as_text(" ".join(student.problems)),
@@ -46,7 +42,8 @@ def write_table(grades: ClassGrades, path: Path) -> None:
 
     header = ["student", "name", "late", *(c.id for c in grades.challenges), "total"]
     if grades.scheme:
-        header += [*_MARK_COLUMNS, *(f"manual:{name}" for name in grades.scheme.assignment.manual)]
+        criteria = (f"manual:{name}" for name in grades.scheme.assignment.manual)
+        header += [*_MARK_COLUMNS, *["extra"] * has_extras, *criteria]
     header += [*["group"] * has_groups, "notes"]
     _write(path, header, map(row, grades.students))
 
@@ -92,7 +89,8 @@ def _grade(student: Student) -> str:
 
 def _mark_cells(mark: Mark, is_known: bool) -> list[str]:
     earned, bonus, penalty = (
-        shown(part) if is_known else "" for part in (mark.earned, mark.bonus, mark.penalty)
+        shown(part) if is_known and not mark.is_unmarked else ""
+        for part in (mark.earned, mark.bonus, mark.penalty)
     )
     return [
         *(shown(mark.points), earned, bonus),
@@ -100,7 +98,6 @@ def _mark_cells(mark: Mark, is_known: bool) -> list[str]:
         *(shown(mark.adjustment.extension_days), penalty),
         "EX" if mark.excused else shown(mark.adjustment.points),
         as_text(mark.adjustment.reason),
-        shown(mark.adjustment.extra),
     ]
 
 
