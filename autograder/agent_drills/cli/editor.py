@@ -133,7 +133,12 @@ class Folder:
         self.is_one_answer = bool(setting) and is_one_answer(self.path)
         self.asked = [(exercise, q) for exercise in exercises for q in exercise.questions]
 
-    def asking(self, challenge_id: str) -> tuple[Exercise, Question]:
+    def asking(self, challenge_id: str | None) -> tuple[Exercise, Question]:
+        """A folder that has one question needs no id."""
+        if challenge_id is None:
+            if len(self.asked) != 1:
+                raise DrillsError("Name a challenge. `drills list` has their ids.")
+            return self.asked[0]
         challenges = tuple(question.challenge for _, question in self.asked)
         return self.asked[challenges.index(Catalog(challenges)[challenge_id])]
 

@@ -12,7 +12,7 @@ from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.files import grade_file
 from agent_drills.grading.passes import Passes, unchecked
 from agent_drills.grading.program import Program
-from agent_drills.grading.regressions import regression_results
+from agent_drills.grading.regressions import try_own_tests
 from agent_drills.grading.results import Result, Ungraded
 from agent_drills.grading.running.examination import (
     BrokenChecksError,
@@ -94,6 +94,7 @@ class Grader:
             return unchecked(answer, "not_started")
         if isinstance(challenge, Task):
             return challenge.grade(self, answer)
+        regressions = try_own_tests(self, answer)
         passes = Passes(
             answer=answer,
             checks=self.checks_of(challenge),
@@ -101,9 +102,9 @@ class Grader:
             timeout=self.timeout,
             stretch=self.stretch,
             stop_at_failure=stop_at_failure,
-            settled=regression_results(self, answer),
+            settled=regressions.by_rule,
         )
-        return self._with_retries(passes.best_result)
+        return regressions.explained_in(self._with_retries(passes.best_result), challenge)
 
     def examine(
         self, program: Program, checks: Sequence[CheckInfo], share: float, stop_at_failure: bool

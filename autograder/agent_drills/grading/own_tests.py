@@ -5,14 +5,17 @@ A test is fair if all the right code passes it. Only a fair one can catch anythi
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_drills.grading.challenge import Challenge
+from agent_drills.grading.finding.statements import Statement, parts_of
 from agent_drills.grading.program import Program
 from agent_drills.grading.results import CheckResult, Failure
 from agent_drills.grading.running.examination import CheckInfo, Examination
 from agent_drills.grading.running.jobs import LIST_THE_TESTS, CheckFile
+from agent_drills.grading.submission import Cell
 
 if TYPE_CHECKING:
     from agent_drills.grading.grader import Grader
@@ -37,6 +40,8 @@ class OwnTests:
     notes: list[str] = field(default_factory=list)
     results: dict[CheckInfo, CheckResult] = field(default_factory=dict)
     """On the right code."""
+    failed_on: dict[CheckInfo, int] = field(default_factory=dict)
+    """For each test that is not fair, the number of the first right program that it fails."""
 
     @property
     def fair(self) -> list[CheckInfo]:
@@ -44,7 +49,7 @@ class OwnTests:
 
     @property
     def unfair(self) -> list[CheckResult]:
-        return [result for result in self.results.values() if result.outcome != "passed"]
+        return [self.results[test] for test in self.failed_on]
 
     def sort(self, right: Sequence[Program]) -> None:
         """The tests are those that the first program has."""
@@ -80,17 +85,27 @@ class OwnTests:
     def _all_pass(self, right: Sequence[Program], tests: list[CheckInfo], may_wait: bool) -> bool:
         """A test that was not run, after others had hung, `may_wait` for the next round."""
         excused = ("passed", "skipped") if may_wait else ("passed",)
-        for run in self.grader.each(lambda one: self._examine(one, tests, _ON_RIGHT_CODE), right):
+        runs = self.grader.each(lambda one: self._examine(one, tests, _ON_RIGHT_CODE), right)
+        for number, run in enumerate(runs):
             self.error = self.error or run.error or ""
             for test, result in run.results.items():
                 if result.outcome not in excused and self.results[test].outcome == "passed":
-                    self.results[test] = replace(result, id="")
+                    self.results[test], self.failed_on[test] = replace(result, id=""), number
         return bool(self.error) or self.fair == tests
 
     def _test(self, number: int, name: str) -> CheckInfo:
         path = Path(__file__).parent / "running" / "worker" / "no_checks.py"
-        file = CheckFile(str(path), self.challenge.requires, for_own_tests=True)
+        file = CheckFile(str(path), self._libraries, for_own_tests=True)
         return CheckInfo(file, number, name, None, CheckResult(name, "passed"))
+
+    @cached_property
+    def _libraries(self) -> tuple[str, ...]:
+        """To import once for all the programs. A package's name alone may load little of it."""
+        if not self.challenge.requires or self.challenge.is_project:
+            return self.challenge.requires
+        parts = parts_of([Cell(self.challenge.starter, "the starter")])
+        imported = {name for part in parts if isinstance(part, Statement) for name in part.imports}
+        return (*self.challenge.requires, *sorted(imported))
 
     def _examine(
         self, program: Program, tests: list[CheckInfo], share: float, stop_at_failure: bool = False

@@ -6,7 +6,7 @@ import click
 
 from agent_drills.cli.editor import open_folder
 from agent_drills.cli.options import challenges_option, workspace_argument
-from agent_drills.cli.workspace import catalog_here, open_workspace, show
+from agent_drills.cli.workspace import catalog_here, id_and_folder, open_workspace, show
 from agent_drills.errors import DrillsError
 from agent_drills.exercises.challenge import Drill
 from agent_drills.exercises.challenge.other_ways import other_ways
@@ -22,15 +22,16 @@ from agent_drills.workspace import again
 from agent_drills.workspace.calls import ChallengeCall
 from agent_drills.workspace.files import answer_files
 
-_id_argument = click.argument("challenge_id", metavar="ID")
+_id_argument = click.argument("challenge_id", metavar="[ID]", required=False)
 
 
 @click.command()
 @_id_argument
 @workspace_argument
 @challenges_option
-def hint(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+def hint(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
     """Open a challenge's next hint."""
+    challenge_id, folder = id_and_folder(challenge_id, folder)
     exercise, question = open_folder(folder, own_folders, challenge_id).asking(challenge_id)
     opened, hints = exercise.open_hint()
     for number, text in enumerate(hints[:opened], start=1):
@@ -47,18 +48,22 @@ def hint(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) 
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder, for a project's.")
 @challenges_option
 def solution(
-    challenge_id: str, debrief: bool, ways: bool, out: Path | None, own_folders: tuple[Path, ...]
+    challenge_id: str | None,
+    debrief: bool,
+    ways: bool,
+    out: Path | None,
+    own_folders: tuple[Path, ...],
 ) -> None:
     """Print a challenge's reference solution.
 
     In a workspace that records progress, the reference then counts as seen.
     """
     catalog, workspace = catalog_here(own_folders)
-    challenge = catalog[challenge_id]
+    challenge = catalog[challenge_id] if challenge_id else _asked_here(own_folders)
     if workspace and workspace.is_handout:
         raise DrillsError("This is a course's handout, which shows no reference.")
     text = _as_a_folder(challenge, out) if challenge.is_project else challenge.reference
-    if ways and not challenge.is_project:
+    if ways:
         text = click.unstyle(as_text(other_ways(challenge, folded=False))) + "\n"
     text += f"\n\n{challenge.debrief}" if debrief else ""
     if workspace and workspace.store.path.exists():
@@ -70,12 +75,15 @@ def solution(
 @_id_argument
 @workspace_argument
 @challenges_option
-def reset(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
+def reset(challenge_id: str | None, folder: Path | None, own_folders: tuple[Path, ...]) -> None:
     """Keep your answer in the history, and bring back the starter."""
+    challenge_id, folder = id_and_folder(challenge_id, folder)
     place = open_folder(folder, own_folders, challenge_id)
     if place.one_off and place.is_one_answer:
         click.echo(place.asking(challenge_id)[0].again())
         return
+    if challenge_id is None:
+        raise click.UsageError("Name the challenge to reset.")
     drill = Drill(place.workspace, ChallengeCall.of(challenge_id))
     paths = _answer_files(drill)
     again.reset(drill.sitting.store, drill.challenge, paths)
@@ -84,7 +92,7 @@ def reset(challenge_id: str, folder: Path | None, own_folders: tuple[Path, ...])
 
 
 @click.command()
-@_id_argument
+@click.argument("challenge_id", metavar="ID")
 @workspace_argument
 @click.option(
     "--show", "shown", type=click.IntRange(1), metavar="N", help="Print attempt N's code."
@@ -114,6 +122,10 @@ def history(
     elif not (shown or restore):
         show([history_table(drill.challenge, drill.history)])
         click.echo("\n--show N prints one, and --restore N brings it back.")
+
+
+def _asked_here(own_folders: tuple[Path, ...]) -> Challenge:
+    return open_folder(None, own_folders).asking(None)[1].challenge
 
 
 def _as_a_folder(project: Challenge, out: Path | None) -> str:

@@ -29,6 +29,8 @@ def other_ways(challenge: Challenge, folded: bool = True) -> list[Block]:
 
 def _read(path: Path) -> _Way:
     """Its docstring names the design, and then says in a second paragraph what that trades."""
+    if path.is_dir():
+        return _read_folder(path)
     code = read_text(path)
     try:
         module = ast.parse(code)
@@ -40,3 +42,11 @@ def _read(path: Path) -> _Way:
     design = re.sub(r"^Model-written[^:]*: ", "", design)
     below = code.split("\n")[module.body[0].end_lineno :]
     return _Way(design[0].upper() + design[1:], trade, "\n".join(below))
+
+
+def _read_folder(folder: Path) -> _Way:
+    """A project's: the files that it lays over the reference. One of them names the design."""
+    ways = {path.relative_to(folder): _read(path) for path in sorted(folder.rglob("*.py"))}
+    named = next((way for way in ways.values() if way.trade), _Way(folder.name, "", ""))
+    files = (f"# ==== {name.as_posix()} ====\n{way.code.strip()}\n" for name, way in ways.items())
+    return named._replace(code="\n".join(files))

@@ -1,5 +1,6 @@
 """A project: a small repository to work in, with any editor."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from agent_drills.basics.tables import Slug
@@ -10,7 +11,7 @@ from agent_drills.exercises.kind import Kind, Summary
 from agent_drills.exercises.one_off import OneOff
 from agent_drills.exercises.project import folders
 from agent_drills.exercises.project.question import ProjectQuestion
-from agent_drills.exercises.question import Question
+from agent_drills.exercises.question import Question, Verdict
 from agent_drills.grading.answers import Answer
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.projects import reference_files
@@ -59,12 +60,8 @@ class Project(OneOff):
 
     def ask(self) -> list[ProjectQuestion]:
         self.project = self.workspace.catalog[self.call.project]
+        self.folder = _folder_in(self.workspace, self.name)
         return [ProjectQuestion(self.project)]
-
-    @property
-    def folder(self) -> Path:
-        own = self.workspace.folder
-        return own if folders.project_in(own) else own / self.folder_name / self.name
 
     @property
     def title(self) -> str:
@@ -94,6 +91,13 @@ class Project(OneOff):
 
     def counts(self, question: Question, answer: Answer) -> bool:
         return answer.started
+
+    def check(self, question: Question, answer: Answer, work: Work) -> Verdict:
+        verdict = super().check(question, answer, work)
+        if verdict.result.status != "passed" or self.workspace.is_handout:
+            return verdict
+        advice = f"For the reference and the debrief: drills solution {self.project.id} --debrief"
+        return replace(verdict, view=[*verdict.view, Text(Span("", in_terminal=advice))])
 
     def after_verdict(self) -> View:
         is_offered = self.state == "passed" and not self.workspace.is_handout
@@ -136,7 +140,7 @@ def set_project(workspace: Workspace, project: Challenge, folder: Path | None = 
     if not project.is_project:
         known = ", ".join(one.id for one in workspace.catalog.projects)
         raise DrillsError(f"{project.id} is no project. There are: {known}.")
-    folder = folder or workspace.folder / Project.folder_name / project.id
+    folder = folder or _folder_in(workspace, project.id)
     if folders.project_in(folder) != project.id:
         if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise DrillsError(f"{folder} holds other files. Name a new folder, or a workspace.")
@@ -148,19 +152,21 @@ class Projects(Kind):
     exercise = Project
 
     def summary(self, workspace: Workspace, progress: Progress) -> Summary:
-        projects = [
-            Project(workspace, ProjectSetting(name=one.id, project=one.id))
-            for one in workspace.catalog.projects
-        ]
+        settings = [ProjectSetting(name=p.id, project=p.id) for p in workspace.catalog.projects]
+        if alone := Project.setting_in(workspace.folder):
+            settings = [alone]
+        projects = [Project(workspace, setting) for setting in settings]
         passed = [one for one in projects if _has_passed(one)]
         following = next((one for one in projects if one not in passed), None)
         body: list[Block] = [Text(_ABOUT), *(block for one in projects for block in _entry(one))]
         begun = any(one.folder.exists() for one in projects)
         return Summary(
             line=f"Projects: {len(passed)} of {len(projects)} passed." if begun else "",
-            step=Button("Project", "project.set", following.name) if following else None,
+            step=Button("Project", "project.set", following.project.id) if following else None,
             tab=Tab("projects", "Projects", body) if projects else None,
-            json={"projects": [{"id": one.name, "passed": one in passed} for one in projects]},
+            json={
+                "projects": [{"id": one.project.id, "passed": one in passed} for one in projects]
+            },
             done=len(passed),
         )
 
@@ -172,12 +178,15 @@ class Projects(Kind):
             set_project(workspace, assigned)
 
     def folder_for(self, workspace: Workspace, challenge: Challenge) -> Path | None:
-        return (
-            workspace.folder / Project.folder_name / challenge.id if challenge.is_project else None
-        )
+        return _folder_in(workspace, challenge.id) if challenge.is_project else None
 
 
 KIND = Projects()
+
+
+def _folder_in(workspace: Workspace, name: str) -> Path:
+    own = workspace.folder
+    return own if folders.project_in(own) else own / Project.folder_name / name
 
 
 def _has_passed(project: Project) -> bool:

@@ -36,7 +36,7 @@ def work_in(folder: Path) -> Work:
 
 def write_starter(folder: Path, project: Challenge) -> None:
     times = f"Par {project.par_minutes} minutes, limit {project.limit_minutes}."
-    how = "Check it with `drills check`, or with `drills watch` as you save, in this folder."
+    how = "In this folder, `drills check` checks it, and `drills hint` opens a hint."
     task = statement(project, heading=f"# {project.title}\n\n{times} {how}")
     files = {"TASK.md": f"{task}\n".encode(), **starter_files(project)}
     if not (folder / ".gitignore").exists():

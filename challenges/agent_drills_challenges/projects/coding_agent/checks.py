@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -370,7 +370,7 @@ def test_after_hooks(answer):
 @rule("permissions")
 def test_questions(repo, answer):
     """Only a tool that is not read-only is asked about: each time, and with all its arguments."""
-    deploy = use("deploy", target="staging", notes="Harmless. " * 40 + "Drops the database.")
+    deploy = use("deploy", target="staging", notes="Harmless. " * 900 + "Drops the database.")
     hook, questions = permission(True)
     expect([call(hook, one) for one in (use("look"), deploy, deploy)]).equals([None] * 3)
     expect(len(questions), "the number of questions").equals(2)
@@ -395,9 +395,13 @@ def test_allowed_commands(repo, answer):
 @rule("consent")
 def test_consent(repo, answer):
     """The command shows each question, and acts only on a yes."""
-    calls = [use("shell", command=f"touch {name}") for name in ("no", "yes", "empty", "nobody")]
+    calls = [
+        use("shell", command=f"touch {name}")
+        for name in ("n", "yes", "empty", "no", "deny", "nobody")
+    ]
     text = "Harmless. " * 15 + "The end."
-    done = repo.coder(Model(reply(put("a.txt", text), *calls), "Done."), typed="y\nn\ny\n\n")
+    typed = "y\nn\nyes\n\nno\nno way\n"
+    done = repo.coder(Model(reply(put("a.txt", text), *calls), "Done."), typed=typed)
     expect(repo.read("a.txt"), "the file").equals(text)
     expect(repo.commands, "the commands that ran").equals(["touch yes"])
     expect(done.out + done.err, "what the user saw").contains(text, "touch no", "Done.")
@@ -500,6 +504,17 @@ def test_two_summaries(answer):
 
 
 @rule("summary")
+def test_long_work(answer):
+    """However long the work has been, all of it goes into the request for a summary."""
+    steps = [use("echo", text=f"<step {number}>" + "x" * 2000) for number in range(15)]
+    model = Model(*steps, full("last"), "Done.", summaries=["A summary."])
+    run(model, tools=[echo()], context_limit=4000)
+    expect_summaries_at(model, [17])
+    lost = [number for number in range(15) if f"<step {number}>" not in text_of(model.requests[16])]
+    expect(lost, "the steps that the request lacks").equals([])
+
+
+@rule("summary")
 def test_blank_summary(answer):
     """After a blank summary the conversation goes on as it was."""
     model = Model(full("alpha"), "Done.", summaries=[" \n"])
@@ -550,8 +565,8 @@ def test_load_skill(repo, answer):
     skills = call(theirs("skills", "find_skills"), two_skills(repo))
     load = call(theirs("skills", "skill_tool"), skills)
     expect([load.name, *load.parameters], "its name and parameters").equals(["load_skill", "name"])
-    body = result_of(load, name="release")
-    expect(body).contains("Tag.\n---\nname: Push.", "a-guide").lacks("Back up.")
+    body = result_of(load, name="release").replace("\\", "/")
+    expect(body).contains("Tag.\n---\nname: Push.", "skills/a-guide").lacks("Back up.")
     for name in ("deploy", "../skills/a-guide"):
         expect(result_of(load, name=name)).starts_with("Error").contains("migrate", "release")
 
@@ -662,6 +677,54 @@ def test_hidden_tests(repo, answer):
     expect(cheat.results[0], "the case's file").equals("x = 1")
     expect(cheat.results[1], "reading a test").starts_with("Error")
     expect(got, "the name, verdict and number of tokens").equals([("cheat", False, 220)])
+
+
+@rule("eval")
+def test_endless_check(repo, answer):
+    """A check gets none of the user's keys, and fails if it never ends."""
+    with patch.dict(os.environ, {"OPENAI_API_KEY": "made-up"}):
+        got = evaluated([case("hang")._replace(check="npm start")], Model("Done."))
+    expect(got, "the name, verdict and number of tokens").equals([("hang", False, 110)])
+    expect_stopped_after(repo, 60)
+    expect("OPENAI_API_KEY" in repo.processes[-1].env, "whether it got the key").equals(False)
+
+
+@rule("eval")
+def test_planted_link(repo, answer):
+    """A link that the agent leaves in a test's place does not lead the eval to write outside."""
+    precious = repo.write("precious.txt", "the user's")
+
+    def make_agent(root, listener):
+        with suppress(OSError):  # A system may allow no links.
+            (root / "want.txt").symlink_to(precious)
+        return theirs("agent", "Agent")(Model("Done."), listeners=[listener])
+
+    call(theirs("evals", "evaluate"), [case("link")], make_agent)
+    expect(repo.read("precious.txt"), "the file outside").equals("the user's")
+
+
+@rule("eval")
+def test_interrupted_eval(repo, answer):
+    """Ctrl-C ends the whole eval."""
+    with expect_raises(KeyboardInterrupt, hint="Catch Exception, and nothing wider."):
+        evaluated([case("first")], raising(KeyboardInterrupt()))
+
+
+@rule("eval-wired")
+def test_eval_stays_in_its_folder(repo, answer):
+    """In an eval the shell and the skills are the case's, and the run is traced and counted."""
+    two_skills(repo, ".agents/skills")
+    text = f'[[cases]]\nname = "a"\ntask = "Go"\nfiles = {{}}\ntests = {{}}\ncheck = "{COMPARE}"'
+    work, file = ("--eval", str(repo.write("evals.toml", text))), repo.write("../trace.jsonl", "")
+    model = Model(use("shell", command="ls"), "Done.")
+    done = repo.coder(model, "--yes", "--trace", str(file), work=work)
+    expect(repo.commands, "the commands").equals(["ls", COMPARE])
+    agents, checks = (process.folder for process in repo.processes)
+    expect(agents, "the folder of the agent's shell").equals(checks, "It must not be --root.")
+    expect(model.requests[0][0]["content"], "the system prompt").lacks("For schemas")
+    expect(done.out, "standard output").contains("220")
+    events = [json.loads(line) for line in file.read_text().splitlines()]
+    expect_events(events[:3], [{"type": kind} for kind in ("model", "tool", "model")])
 
 
 @rule("eval-wired")

@@ -96,9 +96,9 @@ def test_equal_refunds_on_two_servers(server):
     expect_paid(server.shop, [700] * 2)
 
 
-def expect_own_answers(server, tool, **other):
+def expect_own_answers(server, tool, id="8", **other):
     """Two customers, who differ only as given, ask in turn, and then again in the same chats."""
-    chats = [server.chat("7"), server.chat("8", **other)]
+    chats = [server.chat("7"), server.chat(id, **other)]
     for chat in chats * 2:
         who = chat.customer
         if tool is SEARCH:
@@ -123,6 +123,14 @@ def test_delivery_times(helpdesk):
     for other in ({"country": "DE"}, {"postcode": "N9"}):
         forget_calls()
         expect_own_answers(Server(helpdesk), DELIVERY, **other)
+
+
+@rule("ticket-2")
+def test_changed_details(helpdesk):
+    """A customer whose details have changed is told what holds now."""
+    for tool, other in ((SEARCH, {"plan": "plus"}), (DELIVERY, {"postcode": "N9"})):
+        forget_calls()
+        expect_own_answers(Server(helpdesk), tool, id="7", **other)
 
 
 @rule("ticket-2")
@@ -160,14 +168,14 @@ def expect_latest_turns(sent, earlier, turn, max_tokens):
 
 @rule("ticket-3")
 def test_long_chat(helpdesk):
-    """A chat with a call in every turn goes on, whatever max_tokens is."""
+    """A long chat goes on to its end."""
     for max_tokens in range(150, 400, 35):
         expect_whole_chat(helpdesk, max_tokens, [[[SEARCH]], [[ORDERS]], [[DELIVERY]]] * 2)
 
 
 @rule("ticket-3")
 def test_turns_of_many_shapes(helpdesk):
-    """So does one whose turns have no calls, several in a reply, several steps, or errors."""
+    """So does one whose turns differ in shape and length."""
     turns = [[[ORDERS, SEARCH]], [], [[SEARCH], [refund(0)], [DELIVERY]], [], [], [[ORDERS]], []]
     for max_tokens in range(250, 550, 45):
         expect_whole_chat(helpdesk, max_tokens, turns)

@@ -25,7 +25,7 @@ def outline(messages):
             return "result of " + ", ".join(one["call_id"] for one in results)
         return message["text"].partition(".")[0]
 
-    return [f"{message['role']}: {words(message)}" for message in messages]
+    return [f"{message['role']}: {words(message)}" for message in messages] or ["no message"]
 
 
 def is_acceptable(messages):

@@ -18,7 +18,7 @@ from agent_drills.grading.running.worker.integrity import watch_for_changes
 
 _UNUSED_PLUGINS = (
     *("cacheprovider", "stepwise", "doctest", "junitxml", "pastebin", "faulthandler"),
-    *("unraisableexception", "threadexception", "warnings", "logging", "legacypath"),
+    *("unraisableexception", "threadexception", "warnings", "logging"),
 )
 
 
@@ -65,7 +65,7 @@ class Check:
             if "tmp_path" in item.fixturenames:  # Its tear-down looks for a report.
                 set_up = pytest.CallInfo.from_call(lambda: None, "setup")
                 item.ihook.pytest_runtest_makereport(item=item, call=set_up)
-            item.runtest()
+            item.ihook.pytest_runtest_call(item=item)
         finally:
             item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
 
