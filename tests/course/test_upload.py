@@ -78,3 +78,24 @@ def test_extra_credit_is_never_scaled_to_0(run):
     assert "worth 0 points in Canvas" in said and not upload
     _, upload = run({"course.toml": COURSE}, roster, "--assignment w --column Drills")
     assert [line.rpartition(",")[2] for line in upload[1:]] == ["0.00", "4.00", "3.33", "0.00"]
+
+
+@pytest.mark.parametrize(
+    ("roster", "rows"),
+    [
+        (
+            "Student,ID,Section,Drills (12),GitHub\nPoints Possible,,,12,\n"
+            '"One, S",1001,A,,Octo-One\n"Two, S",1002,A,,two2\n',
+            ['"One, S",1001,A,12.00', '"Two, S",1002,A,10.00'],
+        ),
+        (
+            "Identifier,Full name,Grade,Maximum Grade,GitHub\n"
+            "Participant 11,S One,,12,Octo-One\nParticipant 12,S Two,,12,two2\n",
+            ["Participant 11,-,12.00", "Participant 12,-,10.00"],
+        ),
+    ],
+    ids=["Canvas", "Moodle"],
+)
+def test_a_further_column_matches_repositories(run, roster, rows):
+    _, upload = run({"c/week1-octo-one/a.py": RIGHT, "c/week1-two2/a.py": WRONG}, roster)
+    assert upload[-2:] == rows and "GitHub" not in upload[0]

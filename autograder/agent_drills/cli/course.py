@@ -77,6 +77,8 @@ def handout(
     catalog = settings.catalog(own_folders)
     challenges = settings.challenges(assignment, catalog)
     display.notes(catalog)
+    if not challenges:
+        raise DrillsError(f"{assignment} has no challenges to hand out.")
     if settings.file.resolve().is_relative_to(out.resolve()):
         raise DrillsError(f"Students would get {settings.file} too. Give --out a new folder.")
     stems = {challenge.stem for challenge in challenges}

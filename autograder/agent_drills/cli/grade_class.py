@@ -54,7 +54,8 @@ def _sum_up(display: Display, run: ClassRun) -> None:
     present = count(sum(student.handed_in for student in grades.students), "student")
     carried = sum(student.is_carried for student in grades.students)
     parts = render_totals(grades.results), f"{carried} from standings.json" if carried else ""
-    display.say(f"\nGraded {present}: {', '.join(filter(None, parts)) or 'no result'}.", bold=True)
+    none = "no result" if grades.challenges or not grades.scheme else "there is no challenge"
+    display.say(f"\nGraded {present}: {', '.join(filter(None, parts)) or none}.", bold=True)
     if grades.students and not (grades.challenges or grades.scheme):
         display.warn("No challenge counts, so every total is 0. Name them with --challenge.")
     elif totals := grades.totals:

@@ -176,11 +176,19 @@ def grades_of(
     left_out: dict[str, list[str]] = {}
     for path, why in download.left_out:
         left_out.setdefault(why, []).append(path)
+    to_be_read = _to_be_read(firsts) if scheme and scheme.assignment.manual else set()
     for source, why in (entry for work in works for entry in work.left_out):
-        left_out.setdefault(why, []).append(download.shown(source))
+        if source not in to_be_read:
+            left_out.setdefault(why, []).append(download.shown(source))
     alike = [likeness for c in counted for likeness in _alike(c, firsts, readings)]
     stretch = held.options.stretch
     return ClassGrades(download, counted, students, warnings, left_out, alike, stretch, scheme)
+
+
+def _to_be_read(members: Sequence[Member]) -> set[str]:
+    """The sources of the documents that a marker is shown."""
+    deliveries = (d for one in members if one.team.hand_in for d in one.team.hand_in.deliveries)
+    return {d.source(file.path) for d in deliveries for file in d.files if file.attachment}
 
 
 def _counted(

@@ -63,7 +63,7 @@ def viva_of(student: Student, grades: ClassGrades, store: Store, grader: Grader)
         for listing in _listings(challenge, writing, store)
     ]
     changes = [(listing, mutant) for listing in listings for mutant in _changes(listing)]
-    changes.sort(key=lambda pair: _place_in_line(student, pair[1]))
+    changes.sort(key=lambda pair: _place_in_line(student, *pair))
     before: dict[Listing, Result] = {}
     questions: list[VivaQuestion] = []
     for listing, change in changes[:_MOST_TRIED]:
@@ -91,7 +91,8 @@ def _listings(challenge: Challenge, writing: Writing, store: Store) -> Iterator[
         return
     base = challenge.base if isinstance(challenge, Task) else challenge
     if statements := answer_from_code(base, store.text(writing.code)).statements:
-        code = "\n\n".join(statement.text.strip("\n") for statement in statements)
+        spaced = ("\n" * one.is_definition + one.text.strip("\n") for one in statements)
+        code = "\n".join(spaced).lstrip("\n")
         if any(name in statement.binds for statement in statements for name in base.defines):
             yield Listing(challenge.title, code, base.starter, partial(answer_from_code, base))
 
@@ -110,10 +111,11 @@ def _changes(listing: Listing) -> list[Mutant]:
     return [m for m in mutants if m.old and "\n" not in m.old + m.new]
 
 
-def _place_in_line(student: Student, change: Mutant) -> tuple[bool, str]:
-    """A slip that a person could make comes before a value that is merely blanked out."""
+def _place_in_line(student: Student, listing: Listing, change: Mutant) -> tuple[bool, bool, str]:
+    """Their own lines come first, and a slip that a person could make before a blanked value."""
+    is_given = change.old.strip() in listing.given
     is_blunt = any(change.new.count(word) > change.old.count(word) for word in ("XX", "None"))
-    return is_blunt, digest_of(ascii((student.id, change.old, change.new)).encode())
+    return is_given, is_blunt, digest_of(ascii((student.id, change.old, change.new)).encode())
 
 
 def _newly_failing(before: Result, after: Result) -> Iterator[tuple[RuleResult, CheckResult]]:
