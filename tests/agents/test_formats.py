@@ -161,3 +161,7 @@ def test_html_with_no_declared_encoding_is_utf_8_and_its_long_heading_is_not_los
     text = read(tmp_path, "a.html", f"<p># Café</p><h1>{'word ' * 50}end</h1>")
     ((title, passage),) = passages(text, "a")
     assert (title, passage[:6], passage[-3:]) == ("a", "# Café", "end")
+
+
+def test_a_table_with_one_long_cell_is_not_damaged(tmp_path):
+    assert "otter" in read(tmp_path, "a.csv", f"id,text\n1,{'word ' * 40_000}otter\n")

@@ -8,9 +8,12 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from agent_drills.grading.answers import answer_from_code
+from agent_drills.exercises.tests import task as tasks
+from agent_drills.grading.answers import answer_from_code, answer_from_files
 from agent_drills.grading.mistakes import read_mistakes, wrong_code
-from support.answers import LOSES_ZERO, RIGHT, on_unknown_tool
+from agent_drills.grading.projects import reference_files
+from agent_drills.grading.submission import Submission
+from support.answers import LOSES_ZERO, RIGHT, TEST_OF_ZERO, on_unknown_tool
 from support.classes import SECRET, column, write_exam
 from support.jupyter import button
 from support.practice import LEVEL_ONE, record_of
@@ -136,6 +139,20 @@ def test_a_sample_of_answers_gets_the_verdicts_that_it_gets_here(engine, catalog
             assert there == here | unknown, challenge.id
             not_checked |= {(challenge.id, rule) for rule in unknown}
     assert not_checked == {("safe-calculator", "hostile-input")}
+
+
+def test_projects_and_written_tests_get_the_verdicts_that_they_get_here(engine, catalog, grader):
+    for project in catalog.projects:
+        files = reference_files(project)
+        here = outcomes(grader.grade(answer_from_files(project, files, "")))
+        assert engine.grade_folder(project, files) == here
+    task = tasks.TestsTask.on(catalog["tool-dispatcher"])
+    share = grader.grade(task.find(Submission.of_code(TEST_OF_ZERO))).share
+    button(engine.bench, "Home").click()
+    button(engine.page.get_by_role("region", name="Home"), "Write tests").last.click()
+    expect(engine.bench).to_contain_text("Tests for: Tool dispatcher")
+    engine.write(TEST_OF_ZERO)
+    expect(engine.check()).to_contain_text(f"{share.done} of {share.total} wrong answers caught")
 
 
 @pytest.mark.parametrize(

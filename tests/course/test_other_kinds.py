@@ -5,7 +5,7 @@ import pytest
 from agent_drills.exercises.hunt.task import HuntTask
 from agent_drills.grading.program import write_folder as write_files
 from agent_drills.grading.projects import reference_files
-from support.answers import fill_in
+from support.answers import TEST_OF_ZERO, fill_in
 from support.classes import column, drills_in, read_table, write_folder, write_zip
 
 pytestmark = pytest.mark.usefixtures("checked")
@@ -16,12 +16,6 @@ format = 1
 challenges = { "hunt:tool-calls" = 10, "tests:tool-dispatcher" = 10, incident = 10 }
 """
 STUDENTS = [f"s{number}" for number in range(4)]
-TEST = """
-def test_zero():
-    dispatcher = ToolDispatcher()
-    dispatcher.register("t", "", lambda: 0)
-    assert dispatcher.dispatch("t", "") == "0"
-"""
 
 
 @pytest.fixture
@@ -48,7 +42,7 @@ def test_a_hunt_needs_the_students_and_varies_between_them(folder, catalog):
 
 def test_each_is_scored_in_its_own_way(folder, catalog):
     fill_in(hunt_of(folder, "s0"), catalog["tool-calls"].reference)
-    fill_in(folder / "c/s0/tests_01_tool_dispatcher.ipynb", TEST)
+    fill_in(folder / "c/s0/tests_01_tool_dispatcher.ipynb", TEST_OF_ZERO)
     write_files(reference_files(catalog["incident"]), folder / "c/s0/projects/incident")
     drills_in(folder, "grade --class c --assignment w")
     worked, idle, *_ = read_table(folder / "results/w/grades.csv")

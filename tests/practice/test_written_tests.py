@@ -15,7 +15,7 @@ from agent_drills.grading.challenge import load_catalog, load_challenge
 from agent_drills.grading.submission import Submission
 from agent_drills.views.blocks.text import as_text
 from agent_drills.workspace.scaffold import write_notebooks, write_plain_files
-from support.answers import RIGHT, fill_in
+from support.answers import RIGHT, TEST_OF_ZERO, fill_in
 from support.classes import drills_in
 from support.practice import check, has_passed, record_of, work_of, workspace_at
 
@@ -26,7 +26,6 @@ def result_of(fn):
     dispatcher.register("t", "A tool", fn)
     return dispatcher.dispatch("t", "{}")
 """
-OF_ZERO = f'{HELPER}\ndef test_zero():\n    assert result_of(lambda: 0) == "0"\n'
 
 
 @pytest.fixture
@@ -47,7 +46,7 @@ def unfair(result):
 
 
 def test_a_fair_test_catches_only_what_breaks_its_rule(graded, catalog):
-    result = graded(OF_ZERO)
+    result = graded(TEST_OF_ZERO)
     assert result.share.total == len(tasks.targets_in(catalog["tool-dispatcher"]))
     assert 0 < result.score < tasks.PASS_MARK and not unfair(result)
     caught = {rule.id for rule in result.core if len(rule.failures) < len(rule.checks)}
@@ -85,14 +84,14 @@ def test_reading_the_code_earns_nothing(graded, looking):
 
 
 def test_an_implementation_beside_the_tests_is_not_what_they_test(graded):
-    assert graded(f"{RIGHT}\n{OF_ZERO}").score == graded(OF_ZERO).score
+    assert graded(f"{RIGHT}\n{TEST_OF_ZERO}").score == graded(TEST_OF_ZERO).score
 
 
 def test_a_hang_or_an_exit_costs_that_test_alone(graded):
     bad = "def test_hangs():\n    while len('x'): pass\ndef test_exits():\n    os._exit(0)\n"
-    result = graded(f"import os\n{bad}{OF_ZERO}")
+    result = graded(f"import os\n{bad}{TEST_OF_ZERO}")
     assert set(unfair(result)) == {"test_hangs", "test_exits"}
-    assert result.score == graded(OF_ZERO).score
+    assert result.score == graded(TEST_OF_ZERO).score
 
 
 def test_pytests_own_fixtures_and_classes_work(graded):
@@ -112,13 +111,13 @@ class TestResults:
 def test_hints_describe_survivors_and_giving_up_shows_them(tmp_path, catalog):
     exercise = set_and_open(tmp_path, catalog["tool-dispatcher"])
     assert exercise.open_hint() == (0, ())
-    verdict = check(exercise, OF_ZERO)
+    verdict = check(exercise, TEST_OF_ZERO)
     names = [one.name for one in tasks.survivors_in(verdict.result, exercise.question.challenge)]
     assert not any(name in as_text(verdict.view) for name in names) and not exercise.outcome()
     exercise.open_hint()
     assert [hint.partition(": ")[2] for hint in exercise.open_hint()[1]] == names[:2]
 
-    exercise.end(work_of(OF_ZERO))
+    exercise.end(work_of(TEST_OF_ZERO))
     shown = unstyle(as_text(exercise.outcome()))
     assert f"{len(names)} survivors" in shown and "\n-" in shown.replace(" ", "")
     assert record_of(tmp_path).round_of("tool-dispatcher").saw_reference
@@ -150,7 +149,7 @@ def test_in_an_editor(tmp_path, catalog):
     drills_in(tmp_path, "tests --format py")
     [folder] = (tmp_path / "tests").iterdir()
     with (folder / "01_tool_dispatcher.py").open("a", encoding="utf-8") as file:
-        file.write(OF_ZERO)
+        file.write(TEST_OF_ZERO)
     checked = drills_in(folder, "check")
     assert checked.exit_code == 1 and "wrong answers caught" in checked.stdout
     assert "Hint 1" in drills_in(folder, "hint").stdout

@@ -35,6 +35,12 @@ class ToolDispatcher:
 """
 LOSES_ZERO = RIGHT.replace("return str(result)", 'return str(result) if result else ""')
 """It misses the rule `result`."""
+TEST_OF_ZERO = """\
+def test_zero():
+    dispatcher = ToolDispatcher()
+    dispatcher.register("t", "A tool", lambda: 0)
+    assert dispatcher.dispatch("t", "{}") == "0"
+"""
 
 
 def on_unknown_tool(statement):

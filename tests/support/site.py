@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from agent_drills.grading.projects import starter_files
 from agent_drills.grading.results import Result
 from agent_drills.workspace.notebooks import build_notebook
 from support.jupyter import MODEL, NotebookPage, button
@@ -20,6 +21,14 @@ CHECK = """async ([path, page]) => {
     let row = await store.openCursor(null, "prev");
     while (row && row.value[4] !== "Checked") row = await row.continue();
     return {message, result: row && JSON.parse(row.value[5]).result};
+}"""
+PUT_FILES = """async ([root, files]) => {
+    const {contents} = jupyterapp.serviceManager;
+    for (const [name, content] of Object.entries(files)) {
+        const path = `${root}/${name}`;
+        if (content === null) await contents.delete(path);
+        else await contents.save(path, {type: "file", format: "text", content});
+    }
 }"""
 HAS_RUN = f"id => {MODEL}.sharedModel.cells.find(cell => cell.getId() === id).execution_count"
 
@@ -59,6 +68,10 @@ def expose_the_app(site):
 
 
 class SitePage(NotebookPage):
+    def __init__(self, page):
+        super().__init__(page)
+        self._folders = {}
+
     @classmethod
     def open(cls, page, site_url, name):
         page.goto(f"{site_url}lab/index.html?path={name}")
@@ -82,7 +95,23 @@ class SitePage(NotebookPage):
         notebook = build_notebook(challenge)
         for cell in notebook["cells"]:
             cell["source"] = code if cell["id"] == "answer" else "".join(cell["source"])
-        reply = self.page.evaluate(CHECK, [f"{challenge.stem}.ipynb", notebook])
+        return self._checked(f"{challenge.stem}.ipynb", notebook)
+
+    def grade_folder(self, project, files):
+        """As `grade`. The project is begun from the home page, the first time."""
+        if project.id not in self._folders:
+            button(self.bench, "Home").click()
+            button(self.page.get_by_role("region", name="Home"), f"Begin {project.title}").click()
+            self.bench.get_by_role("heading", name=project.title).first.wait_for()
+        before = self._folders.get(project.id) or starter_files(project)
+        changes = {n: data.decode() for n, data in files.items() if data != before.get(n)}
+        deleted = dict.fromkeys(before.keys() - files.keys())
+        self.page.evaluate(PUT_FILES, [f"projects/{project.id}", changes | deleted])
+        self._folders[project.id] = files
+        return self._checked(f"projects/{project.id}", None)
+
+    def _checked(self, path, notebook):
+        reply = self.page.evaluate(CHECK, [path, notebook])
         return reply["message"] or outcomes(TypeAdapter(Result).validate_json(reply["result"]))
 
     def wait_until_idle(self):

@@ -120,3 +120,37 @@ def test_a_server_that_fails_at_its_start_is_quoted(tmp_path):
     run = run_agent("Go.", "--mcp", python(tmp_path, "print('hello')\nimport nowhere"))
     assert (run.exit_code, run.stderr.count("\n")) == (2, 1)
     assert "No module named 'nowhere'" in run.stderr
+
+
+UNUSUAL = """
+import json, sys
+
+EITHER = [{"properties": {name: {"type": "string"}}, "required": [name]} for name in ("id", "url")]
+PAGES = {
+    None: {"tools": [{"name": "first", "inputSchema": {"type": "object"}}], "nextCursor": ""},
+    "": {"tools": [{"name": "find", "inputSchema": {"type": "object", "oneOf": EITHER}}]},
+}
+HELLO = {"capabilities": {"tools": {}}, "serverInfo": {"name": "unusual", "version": "1"}}
+LINK = {"type": "resource_link", "name": "the report", "uri": "file:///report.md"}
+
+for request in map(json.loads, sys.stdin):
+    given, reply = request.get("params", {}), {"jsonrpc": "2.0", "id": request.get("id")}
+    results = {
+        "initialize": HELLO | {"protocolVersion": given.get("protocolVersion")},
+        "tools/list": PAGES.get(given.get("cursor")),
+        "tools/call": {"content": [LINK]},
+    }
+    result = results.get(request["method"])
+    outcome = {"result": result} if result else {"error": {"code": -32601, "message": "Unknown"}}
+    if "id" in request:
+        print(json.dumps(reply | outcome), flush=True)
+"""
+
+
+def test_an_empty_cursor_alternatives_in_a_schema_and_a_link(tmp_path):
+    with serve("anthropic", [Say(calls=[("find", {"id": "7"})]), finalize("Done.")]) as server:
+        report = run_as_json("Go.", "--mcp", python(tmp_path, UNUSUAL), server=server)
+    assert (report["answer"], server.refusals) == ("Done.", [])
+    schemas = {tool["name"]: tool["input_schema"] for tool in server.requests[0]["tools"]}
+    assert "first" in schemas and set(schemas["find"]["properties"]) == {"id", "url"}
+    assert "file:///report.md" in json.dumps(server.requests[1])

@@ -164,7 +164,7 @@ def _columns(sheet: Sheet) -> tuple[int, dict[str, int]]:
             if header in _ALL_COLUMNS and header in headers[:index]:
                 raise DrillsError(f"{sheet.path} has two columns called {header}.")
             lacking = [column for column in COLUMNS if column not in headers]
-            if header not in _ALL_COLUMNS and (close := get_close_matches(header, lacking, 1)):
+            if header not in _ALL_COLUMNS and (close := get_close_matches(header, lacking, 1, 0.7)):
                 raise DrillsError(f"{sheet.path}: is the column {header!r} meant as {close[0]}?")
         if {"points", "extension_days", "group", "comment", "extra"}.intersection(headers):
             return number, {header: n for n, header in enumerate(headers) if header in _ALL_COLUMNS}
