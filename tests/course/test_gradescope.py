@@ -13,7 +13,18 @@ import pytest
 
 from agent_drills.course.gradescope.archive import write_autograder
 from agent_drills.grading.challenge import load_catalog
-from support.classes import NAME, RIGHT, SECRET, WRONG, notebook, write_exam, write_folder, zipped
+from support.classes import (
+    NAME,
+    RIGHT,
+    SECRET,
+    WRONG,
+    drills_in,
+    notebook,
+    write_exam,
+    write_folder,
+    zipped,
+)
+from support.confinement import environment_with
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +93,19 @@ def test_run_autograder_writes_the_results(packed, tmp_path):
     assert "c.ipynb\n    The file is empty." in results["output"]
     assert SECRET not in str([results, tests])
     assert SECRET in hidden["output"] and hidden["visibility"] == "after_published"
+
+
+def test_an_exams_results_wait_where_an_answer_could_read_its_hidden_checks(packed, tmp_path):
+    archive, exam = packed
+    environment_with(tmp_path / "source" / "lib")
+    tests = run_autograder(archive, tmp_path, {"a.py": RIGHT, "b.py": exam})["tests"]
+    assert [test.get("visibility") for test in tests] == [None, None, *["after_published"] * 2]
+
+
+@pytest.mark.parametrize("command", ["gradescope", "init"])
+def test_a_project_is_refused(command, tmp_path):
+    run = drills_in(tmp_path, f"course {command} out.zip --challenge incident")
+    assert "is a project" in run.stderr and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("file", ["cases.py", "challenge.toml"])

@@ -1,4 +1,9 @@
-"""The slips that a mutant can have. Each operator gives what one node could be replaced with."""
+"""The slips that a mutant can have. Each operator gives what one node could be replaced with.
+
+Neither of the usual libraries fits. The operators of mutmut 3.10 are internal to it, and leave
+f-strings, `if` conditions and whole statements alone. Those of Cosmic Ray 8.9 change no string and
+delete no statement, and it brings SQLAlchemy, aiohttp and GitPython with it.
+"""
 
 import ast
 import copy

@@ -31,4 +31,4 @@ def list_challenges(as_json: bool, own_folders: tuple[Path, ...]) -> None:
         click.secho(track, bold=True)
         for c in challenges:
             minutes = f"{c.par_minutes}-{c.limit_minutes} min"
-            click.echo(f"  {c.number or '':>2}  {c.id:{width}}  {minutes}  {c.summary}")
+            click.echo(f"  {c.number or '':>2}  {c.id:{width}}  {minutes:>11}  {c.summary}")

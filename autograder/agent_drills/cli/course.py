@@ -157,7 +157,7 @@ def init(
 
     display = Display()
     catalog = load_catalog(own_folders)
-    challenges = catalog.select(ids, tracks)
+    challenges = _without_projects(catalog.select(ids, tracks))
     display.notes(catalog)
     source = folder / "source" / assignment
     outdated = outdated_copies(challenges, source)
@@ -270,11 +270,17 @@ def gradescope(
     from agent_drills.grading.challenge import load_catalog
 
     catalog = load_catalog(own_folders)
-    challenges = catalog.select(ids, tracks)
+    challenges = _without_projects(catalog.select(ids, tracks))
     Display().notes(catalog)
     write_autograder(file, challenges, points, timeout, stretch)
     click.echo(f"Wrote {file}, for: {', '.join(challenge.id for challenge in challenges)}.")
     click.echo(f"Upload it to a programming assignment that is worth {points:g} points.")
+
+
+def _without_projects(challenges: list[Challenge]) -> list[Challenge]:
+    for project in (challenge for challenge in challenges if challenge.is_project):
+        raise DrillsError(f"{project.id} is a project. Assign it in a course.toml instead.")
+    return challenges
 
 
 def _tell_of_copies(display: Display, were_outdated: Sequence[Challenge], folder: Path) -> None:

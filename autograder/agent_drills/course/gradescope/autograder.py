@@ -34,11 +34,7 @@ def run(root: Path) -> None:
     usable = [known[name] for name in settings["challenges"] if name in known]
     submission = root / "submission"
     with Grader(settings["timeout"], settings["stretch"]) as grader, open_store(None) as store:
-        try:
-            for ability in grader.escapes():
-                print(f"In this container, a student's code can {ability}.")
-        except DrillsError as error:
-            print(error)
+        is_confined = _confines(grader)
         work = grade_folder(Reader(store, grader, usable), submission, "student")
     for ungraded in work.ungraded:
         print(f"{ungraded.challenge} is not graded: {ungraded.cause}")
@@ -52,7 +48,10 @@ def run(root: Path) -> None:
         if name in known:
             result = by_challenge.get(name)
             scores.append(each * share_met(result, settings["stretch"]))
-            tests += _tests(known[name], result, scores[-1], each, submission)
+            own = _tests(known[name], result, scores[-1], each, submission)
+            if known[name].hidden_checks_path.exists() and not is_confined:
+                own[0]["visibility"] = "after_published"  # An answer could print those checks.
+            tests += own
         else:
             notes.append(f"{name}: {_NOT_GRADED}")
             tests.append({"name": name, "status": "failed", "output": _NOT_GRADED})
@@ -63,6 +62,17 @@ def run(root: Path) -> None:
         results |= {"score": rounded(sum(scores, Fraction())), "tests": tests}
     (root / "results").mkdir(exist_ok=True)
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
+
+
+def _confines(grader: Grader) -> bool:
+    try:
+        escapes = grader.escapes()
+    except DrillsError as error:
+        print(error)
+        return False
+    for ability in escapes:
+        print(f"In this container, a student's code can {ability}.")
+    return not escapes
 
 
 def _challenges(private: Path) -> dict[str, Challenge]:
