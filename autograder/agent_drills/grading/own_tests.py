@@ -5,17 +5,14 @@ A test is fair if all the right code passes it. Only a fair one can catch anythi
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_drills.grading.challenge import Challenge
-from agent_drills.grading.finding.statements import Statement, parts_of
 from agent_drills.grading.program import Program
 from agent_drills.grading.results import CheckResult, Failure
 from agent_drills.grading.running.examination import CheckInfo, Examination
 from agent_drills.grading.running.jobs import LIST_THE_TESTS, CheckFile
-from agent_drills.grading.submission import Cell
 
 if TYPE_CHECKING:
     from agent_drills.grading.grader import Grader
@@ -95,17 +92,9 @@ class OwnTests:
 
     def _test(self, number: int, name: str) -> CheckInfo:
         path = Path(__file__).parent / "running" / "worker" / "no_checks.py"
-        file = CheckFile(str(path), self._libraries, for_own_tests=True)
+        requires, starter = self.challenge.requires, str(self.challenge.starter_path)
+        file = CheckFile(str(path), requires, for_own_tests=True, starter=starter)
         return CheckInfo(file, number, name, None, CheckResult(name, "passed"))
-
-    @cached_property
-    def _libraries(self) -> tuple[str, ...]:
-        """To import once for all the programs. A package's name alone may load little of it."""
-        if not self.challenge.requires or self.challenge.is_project:
-            return self.challenge.requires
-        parts = parts_of([Cell(self.challenge.starter, "the starter")])
-        imported = {name for part in parts if isinstance(part, Statement) for name in part.imports}
-        return (*self.challenge.requires, *sorted(imported))
 
     def _examine(
         self, program: Program, tests: list[CheckInfo], share: float, stop_at_failure: bool = False

@@ -68,6 +68,8 @@ class CheckFile(NamedTuple):
     """Its challenge has hidden checks, so one worker must leave no file for another."""
     for_own_tests: bool = False
     """The learner's own tests are run, in a worker that has none of our checks in its memory."""
+    starter: str = ""
+    """The path of the challenge's starter, if that is not beside the checks."""
 
 
 @dataclass(frozen=True)

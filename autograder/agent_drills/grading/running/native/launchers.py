@@ -115,7 +115,7 @@ class _Parent:
                 raise MachineError(self.ended)
             self._starting[scratch] = replies
         with contextlib.suppress(OSError, ValueError):  # It has ended, and `_listen` will say why.
-            request = json.dumps([scratch, file.path, file.requires])
+            request = json.dumps([scratch, file.path, file.requires, file.starter])
             self._process.stdin.write(request.encode() + b"\n")
             self._process.stdin.flush()
         return replies

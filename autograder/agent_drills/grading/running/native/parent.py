@@ -1,8 +1,8 @@
 """The warm parent: it has imported and collected everything, and forks a worker for each job.
 
 A fork inherits its parent's memory, so the parent never reads a job, only its folder's name.
-It reads lines of `[folder, checks_path, libraries]` from one pipe. For each it writes two of
-`[folder, number]` to another: the worker's process id, and later its exit code. If the parent
+It reads lines of `[folder, checks_path, libraries, starter]` from one pipe. For each it writes two
+of `[folder, number]` to another: the worker's process id, and later its exit code. If the parent
 itself fails, its last line is `[null, cause]`.
 """
 
@@ -19,6 +19,7 @@ from agent_drills.grading.running.confinement import Confinement
 from agent_drills.grading.running.native.process import run_job
 from agent_drills.grading.running.worker.suite import Suites
 from agent_drills.grading.running.worker.warm_up import (
+    warm_collection,
     warm_libraries,
     warm_standard_library,
     warm_starter,
@@ -34,7 +35,7 @@ class Parent:
         self._workers: dict[int, str] = {}
         self._woken, self._waker = os.pipe()
         self._confinement = Confinement(self._root)
-        self._warm: set[str] = set()
+        self._warm: set[tuple[str, str]] = set()
         warm_standard_library()
 
     def serve(self) -> None:
@@ -61,12 +62,14 @@ class Parent:
                 os.waitpid(pid, 0)
         shutil.rmtree(self._root, ignore_errors=True)
 
-    def _fork(self, folder: str, checks_path: str, libraries: list[str]) -> None:
-        if checks_path not in self._warm:  # Done here, so that every later fork has it.
-            self._warm.add(checks_path)
+    def _fork(self, folder: str, checks_path: str, libraries: list[str], starter: str) -> None:
+        if (checks_path, starter) not in self._warm:  # Done here, so that every later fork has it.
+            self._warm.add((checks_path, starter))
             warm_libraries(libraries)
-            warm_starter(Path(checks_path).with_name("starter.py"))
-            self._suites[checks_path]
+            warm_starter(Path(starter) if starter else Path(checks_path).with_name("starter.py"))
+            suite = self._suites[checks_path]
+            if starter and not isinstance(suite, str):
+                warm_collection(suite)
         gc.freeze()  # Or the worker's collector would touch, and so copy, every page.
         pid = os.fork()
         if pid == 0:

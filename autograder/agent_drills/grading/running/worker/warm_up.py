@@ -7,13 +7,22 @@ import inspect
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from types import ModuleType
 
 from agent_drills.grading.program import new_module, run_step
+from agent_drills.grading.running.worker.suite import Suite
 
 _OFTEN_IMPORTED = (
     *("copy", "decimal", "fractions", "heapq", "logging", "queue", "secrets", "statistics"),
     *("string", "textwrap", "uuid"),
 )
+_SOME_TESTS = """
+import pydantic, pytest
+class Reply(pydantic.BaseModel):  # The first model of a process is slow to make.
+    text: str
+@pytest.mark.parametrize("value", [0, "text", None])
+def test_values(value): pass
+"""
 _ROUNDS = 10  # Python specialises a function's bytecode after a few calls.
 
 
@@ -28,6 +37,14 @@ def warm_libraries(names: Iterable[str]) -> None:
     for name in names:
         with contextlib.suppress(BaseException):  # Whatever needs it will say so.
             importlib.import_module(name)
+
+
+def warm_collection(suite: Suite) -> None:
+    """For a learner's tests, which each worker has to collect anew."""
+    module = ModuleType("warm_up")
+    exec(_SOME_TESTS, vars(module))
+    for _ in range(_ROUNDS):
+        suite.tests_in(module)
 
 
 def warm_starter(path: Path) -> None:

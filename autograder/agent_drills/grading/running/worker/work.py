@@ -68,7 +68,10 @@ class Work:
         failure_of = self._loaded_for(suite)
         for number, token in self._job.checks:
             failure = failure_of(number)
-            is_done = number == self._job.checks[-1][0] or (failure and self._job.stop_at_failure)
+            if failure and self._job.stop_at_failure:  # There is no pass to be trusted.
+                report("failed", failure)
+                return
+            is_done = number == self._job.checks[-1][0]
             is_crowded = threading.active_count() > MOST_IDLE_THREADS
             # Once is enough, since the grader trusts no pass of a worker that ends early.
             if (is_done or is_crowded) and (change := first_change()):
@@ -104,8 +107,8 @@ class Work:
                     self._report("loaded")
                 if number != LIST_THE_TESTS:
                     self._own_tests.run(job.own_tests[number])
-            except BaseException as error:
-                return self._explained(error)
+            except BaseException as error:  # That it fails on wrong code needs no explaining.
+                return {"summary": "It fails."} if job.stop_at_failure else self._explained(error)
             return None
 
         return failure_of
