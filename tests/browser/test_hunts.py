@@ -18,7 +18,7 @@ def test_from_the_start_page_to_a_mended_bug(learner):
     has_passed(learner.store, "tool-dispatcher")
     expect(lab.bench.get_by_role("alert")).to_be_hidden()  # The refusal is no longer true.
     route = lab.tab("Route")
-    expect(route).to_contain_text("1 of 34 done")
+    expect(route).to_contain_text("1 of 35 done")
 
     button(lab.tab("Bug hunts"), "New bug hunt").click()
     expect(lab.bench.get_by_role("tabpanel")).to_contain_text("A user reports")
