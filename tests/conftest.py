@@ -1,6 +1,7 @@
 """Fixtures that tests of every area use."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -8,7 +9,6 @@ import pytest
 
 from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.grader import Grader
-from support.jupyter import running_browser, running_lab
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,6 +21,12 @@ def _no_real_services(tmp_path_factory):
         patch.setenv("DRILLS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_works():
+    """A shell's `make test &` ignores it, as would every process that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
@@ -45,27 +51,3 @@ def drills(tmp_path_factory):
         return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
     return run
-
-
-@pytest.fixture(scope="session")
-def lab(tmp_path_factory):
-    """JupyterLab on a fresh workspace: `lab.open(page, "01_tool_dispatcher.ipynb")`."""
-    with running_lab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    # Not for the whole session: Playwright keeps an event loop running in this thread. The profile
-    # lasts, since its cache of JupyterLab's compiled scripts saves seconds on every page.
-    with running_browser(tmp_path_factory.getbasetemp() / "chromium") as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    browser.clear_cookies()
-    before = browser.pages
-    yield browser.new_page()
-    for opened in set(browser.pages) - set(before):
-        opened.close()

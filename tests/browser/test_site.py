@@ -129,10 +129,11 @@ def engine(site, browser):
 def test_a_sample_of_answers_gets_the_verdicts_that_it_gets_here(engine, catalog, grader):
     """`benchmarks/site_verdicts.py` has them all."""
     not_checked = set()
-    for challenge in (c for c in catalog if c.id != "approval-graph"):
+    for number, challenge in enumerate(c for c in catalog if c.id != "approval-graph"):
         wrong = [wrong_code(challenge, mistake) for mistake in read_mistakes(challenge)]
-        threaded = [code for code in wrong if "as_completed" in code]
-        for code in (challenge.reference, wrong[0], *threaded):
+        sample = [code for code in wrong if "as_completed" in code]
+        sample += wrong[:1] if number % 4 == 0 else []
+        for code in (challenge.reference, *sample):
             here = outcomes(grader.grade(answer_from_code(challenge, code)))
             there = engine.grade(challenge, code)
             unknown = {rule: None for rule in here if there[rule] is None}

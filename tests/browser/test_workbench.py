@@ -204,6 +204,8 @@ def test_by_keyboard_in_notebook_7(learner, page):
 
 def test_the_handlers_need_a_login_and_a_sound_request(learner, page):
     lab = learner.lab
+    lab.end_sessions(page)
+    page.context.clear_cookies()
     body = json.dumps({"action": "view", "page": json.loads((learner.folder / NAME).read_bytes())})
     url, login = f"{lab.url}agent-drills/", {"Authorization": f"token {lab.token}"}
     assert page.request.get(f"{url}style").status == 403

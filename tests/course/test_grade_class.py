@@ -170,7 +170,6 @@ def test_an_interrupted_run_leaves_nothing_behind(stop, tmp_path):
         cwd=tmp_path,
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as grading:
         while not any("here" in names for _, _, names in os.walk(scratch)):
             assert grading.poll() is None

@@ -1,6 +1,7 @@
 """Every bundled bug makes a fair hunt, and a mend's size is that of its code."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -28,6 +29,9 @@ def test_each_hunt_builds_fails_its_core_rule_and_hides_its_bug(
         result = grader.grade(answer)
         assert (result.status, result.exercise) == ("failed", "hunt"), bug.name
         assert bug.rule in [rule.id for rule in result.core if not rule.met], bug.name
+        for check in (check for rule in result.rules for check in rule.failures):
+            assert not re.search("agent_drills_challenges|<locals>", check.message)
+            assert len(check.message.partition("\nTrace:")[0]) < 1500, check.message
 
         notebook = json.loads(path.read_bytes())
         assert notebook["metadata"]["agent_drills"] == {"format": 1, "hunt": challenge.id}

@@ -1,11 +1,10 @@
-"""What a learner reads in the bundled challenges: debriefs, bug hunts and failures."""
+"""What a learner reads in the bundled challenges: starters, debriefs and bug hunts."""
 
 import ast
 import re
 
 import pytest
 
-from agent_drills.authoring.samples import wrong_answer
 from agent_drills.grading.challenge import load_catalog
 from agent_drills.grading.example import example_cell
 from agent_drills.grading.mistakes import read_mistakes
@@ -55,12 +54,3 @@ def test_the_code_of_a_hunt_runs_the_example(challenge):
             code = code.replace(edit.old, edit.new)
         # Not as "__main__": run as a script, the MCP server waits for input.
         exec(compile("\n".join([code, *examples]), hunt.name, "exec"), {"__name__": __name__})
-
-
-def test_the_failures_of_a_hunt_are_short_and_name_no_internals(challenge, grader):
-    for hunt in hunts_of(challenge):
-        result = grader.grade(wrong_answer(challenge, hunt))
-        assert result.status == "failed", hunt.name
-        for check in (check for rule in result.rules for check in rule.failures):
-            assert not re.search("agent_drills_challenges|<locals>", check.message)
-            assert len(check.message.partition("\nTrace:")[0]) < 1500, check.message

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,12 +17,13 @@ from agent_drills.basics.files import write_atomically
 from support.kernels import TRANSPORT, socket_folder
 
 PATIENCE_MS = 60_000
+VIEWPORT = {"width": 1280, "height": 900}
 KERNEL_STATE = """() => {
     const widget = window.jupyterapp?.shell.currentWidget;
     const kernel = widget?.sessionContext?.session?.kernel;
     return kernel ? `${kernel.connectionStatus}, ${kernel.status}` : `none in ${widget?.id}`;
 }"""
-ACTIVE_ID = "() => jupyterapp.shell.currentWidget.id"
+ACTIVE_ID = "() => jupyterapp.shell.currentWidget?.id"
 ACTIVE_SOURCE = "jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.getSource()"
 MODEL = "jupyterapp.shell.currentWidget.model"
 SCROLL_TO_CELL = """async (id) => {
@@ -32,6 +33,23 @@ SCROLL_TO_CELL = """async (id) => {
     await notebook.scrollToItem(index, "start");
     return index;
 }"""
+HAS_THE_WORKBENCH = "() => window.jupyterapp?.commands.hasCommand('agent-drills:check')"
+CLOSE_UNSAVED = """async () => {
+    await jupyterapp.restored;
+    for (const widget of [...jupyterapp.shell.widgets("main")]) widget.dispose();
+}"""
+OPEN = """async (path) => {
+    const widget = await jupyterapp.commands.execute("docmanager:open", {path});
+    await widget.revealed;
+    return widget.id;
+}"""
+# They cost time on each page, and no test uses them.
+UNUSED_EXTENSIONS = (
+    "@jupyter/nbgrader",
+    "@jupyterlab/lsp-extension",
+    "@jupyterlab/notebook-extension:export",
+    "@jupyterlite/pyodide-kernel-extension",
+)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
@@ -73,21 +91,55 @@ class Lab:
 
         Without `workbench`, the browser is not given our extension.
         """
-        if not workbench:
-            page.route("**/extensions/agent-drills/**", lambda route: route.abort())
         layout = f"lab/workspaces/{secrets.token_hex(4)}/tree" if app == "lab" else "notebooks"
-        page.goto(f"{self.url}{layout}/{name}?token={self.token}")
+        with nullcontext() if workbench else _without_our_extension(page):
+            page.goto(f"{self.url}{layout}/{name}?token={self.token}")
+            page.wait_for_function("() => 'jupyterapp' in window")
         notebook = NotebookPage(page)
         if wait_for_kernel:
             notebook.wait_until_idle()
         return notebook
 
+    def is_on(self, page, workbench):
+        """Whether the page has this JupyterLab loaded, with the workbench or without."""
+        return self._is_loaded(page) and page.evaluate(HAS_THE_WORKBENCH) == workbench
+
+    def switch_to(self, page, name):
+        """Open a notebook alone, in the JupyterLab that the page has loaded."""
+        page.evaluate(CLOSE_UNSAVED)
+        page.wait_for_function(f"id => ({ACTIVE_ID})() === id", arg=page.evaluate(OPEN, name))
+        return NotebookPage(page)
+
+    def close_everything(self, page):
+        """Leaves JupyterLab loaded, if it is and no dialog is in the way."""
+        if self._is_loaded(page) and not page.locator(".jp-Dialog").count():
+            page.evaluate(CLOSE_UNSAVED)
+            self._stop_kernels(page)
+        else:
+            self.end_sessions(page)
+
     def end_sessions(self, page):
         """Leave the page, and stop every kernel, as a restart of the server would."""
         page.goto("about:blank")
+        self._stop_kernels(page)
+
+    def _is_loaded(self, page):
+        return page.url.startswith(f"{self.url}lab/")
+
+    def _stop_kernels(self, page):
         sessions, token = f"{self.url}api/sessions", {"token": self.token}
         for session in page.request.get(sessions, params=token).json():
             page.request.delete(f"{sessions}/{session['id']}", params=token)
+
+
+@contextmanager
+def _without_our_extension(page):
+    """`page.route` would do, but it turns the browser's cache off."""
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.setBlockedURLs", {"urls": ["*/extensions/agent-drills/*"]})
+    yield
+    session.detach()
 
 
 class NotebookPage:
@@ -213,6 +265,11 @@ def running_lab(folder, *options):
     ):
         start_up.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(Path(__file__).with_name("shifted_time.py"), start_up)
+    page_config = home / "JUPYTER_CONFIG_DIR" / "labconfig" / "page_config.json"
+    page_config.parent.mkdir()
+    page_config.write_text(
+        json.dumps({"disabledExtensions": dict.fromkeys(UNUSED_EXTENSIONS, True)})
+    )
     shifted = Time(home / "shifts.json")
     environment["SHIFTED_TIME"] = str(shifted.path)
     command = [sys.executable, "-m", "agent_drills", "lab", str(workspace), "--no-browser"]
@@ -250,7 +307,7 @@ def running_browser(profile=""):
             )
         quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch_persistent_context(
-            profile, executable_path=found, args=quiet, viewport={"width": 1280, "height": 900}
+            profile, executable_path=found, args=[*quiet, "--disable-gpu"], viewport=VIEWPORT
         )
         browser.set_default_timeout(PATIENCE_MS)
         yield browser

@@ -40,7 +40,6 @@ def watching(folder, *arguments):
         cwd=folder,
         stdout=subprocess.PIPE,
         encoding="utf-8",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `make test &` ignores it
     ) as watch:
 
         def read_until(text):
