@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from agent_drills.basics.files import read_text, replacing
+from agent_drills.basics.files import files_at, read_text, replacing
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, load_challenge
 from agent_drills.grading.tasks import Task
@@ -59,14 +59,6 @@ def pack(challenge: Challenge, receiver: Receiver, parent: Path) -> Challenge:
         with replacing(target / name) as file:
             file.write(content)
     return load_challenge(target)
-
-
-def files_at(path: Path) -> list[Path]:
-    """A file itself, or the files in a folder."""
-    if not path.is_dir():
-        return [path]
-    files = (file for file in path.rglob("*") if file.is_file())
-    return [f for f in files if not f.name.startswith(".") and "__pycache__" not in f.parts]
 
 
 def _refuse_a_secret(challenge: Challenge, path: Path, receiver: Receiver) -> None:

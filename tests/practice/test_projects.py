@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
+from agent_drills.authoring.drafting import draft_challenge
 from agent_drills.grading.answers import answer_from_files
-from agent_drills.grading.challenge import load_catalog
+from agent_drills.grading.challenge import load_catalog, load_challenge
 from agent_drills.grading.program import write_folder
 from agent_drills.grading.projects import reference_files, starter_files
+from agent_drills.packing import packed_files
 from agent_drills.workspace.scaffold import write_plain_files
 from support.answers import unmet
 from support.classes import drills_in
@@ -168,3 +170,10 @@ def test_an_author_drafts_proves_and_sets_a_project(tmp_path):
     assert drills_in(tmp_path / "work", "check").exit_code == 1
     shutil.copytree(own / "solution", tmp_path / "work", dirs_exist_ok=True)
     assert drills_in(tmp_path / "work", "check").exit_code == 0
+
+
+def test_a_students_copy_has_none_of_the_starters_hidden_folders(tmp_path):
+    project = load_challenge(draft_challenge("limits", tmp_path, is_project=True))
+    clean = packed_files(project, "student")
+    write_folder({".git/config": b"", ".pytest_cache/README.md": b""}, project.starter_path)
+    assert packed_files(project, "student") == clean

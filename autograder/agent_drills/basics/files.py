@@ -1,4 +1,4 @@
-"""Reads a user's text file, and writes files so that none is ever left half written."""
+"""Lists and reads a user's files, and writes files so that none is ever left half written."""
 
 import secrets
 import shutil
@@ -17,6 +17,18 @@ def read_text(path: Path) -> str:
         raise DrillsError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise DrillsError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def files_at(path: Path) -> list[Path]:
+    """A file itself, or the files in a folder, without what is hidden or Python's caches."""
+    if not path.is_dir():
+        return [path]
+    return [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts)
+    ]
 
 
 @contextmanager

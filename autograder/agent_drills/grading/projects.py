@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from agent_drills.basics.files import files_at
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge
 from agent_drills.grading.finding.compiler import compile_program
@@ -75,12 +76,7 @@ def syntax_fault(name: str, content: bytes) -> tuple[Location, str] | None:
 
 
 def _files_in(folder: Path) -> Files:
-    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
-    return {
-        name.as_posix(): path.read_bytes()
-        for name, path in paths.items()
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    }
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_at(folder)}
 
 
 def _text(content: bytes) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 import tomlkit
 
 import agent_drills
+from agent_drills.basics.files import files_at
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import BUNDLED_CHALLENGES, BUNDLED_REFERENCES, Challenge
-from agent_drills.packing import files_at, packed_files, practice_files
+from agent_drills.packing import packed_files, practice_files
 from agent_drills.site.runtime import GIVEN
 from agent_drills.workspace.settings import SETTINGS_FILE, Settings
 
