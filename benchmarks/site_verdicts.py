@@ -45,7 +45,7 @@ def main(ids: tuple[str, ...]) -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     jupyter, site = import_module("support.jupyter"), import_module("support.site")
     catalog = load_catalog()
-    chosen = catalog.select(ids) if ids else [*catalog, *catalog.projects]
+    chosen = catalog.select(ids) if ids else catalog.with_projects
     challenges = [c for c in chosen if c.id != NEEDS_AN_INSTALL]
     samples = [(c, name, code) for c in challenges for name, code in samples_of(c).items()]
     with Grader() as grader:
@@ -57,7 +57,7 @@ def main(ids: tuple[str, ...]) -> None:
         site.serving(root) as (url, _),
         jupyter.running_browser() as browser,
     ):
-        write_site(Path(root), [*catalog, *catalog.projects])
+        write_site(Path(root), catalog.with_projects)
         site.expose_the_app(Path(root))
         page = site.SitePage.open(browser.new_page(), url, f"{next(iter(catalog)).stem}.ipynb")
         for (challenge, name, code), here in zip(samples, native, strict=True):

@@ -8,7 +8,6 @@ from typing import Literal
 from agent_drills.basics.files import files_at, read_text, replacing
 from agent_drills.errors import DrillsError
 from agent_drills.grading.challenge import Challenge, load_challenge
-from agent_drills.grading.tasks import Task
 
 Receiver = Literal["student", "grader"]
 """A grader, such as Gradescope, also gets the hidden checks."""
@@ -24,7 +23,7 @@ def packed_files(challenge: Challenge, receiver: Receiver) -> list[Path]:
     folder = challenge.folder
     listed = [path for pattern in challenge.files for path in sorted(folder.glob(pattern))]
     checks = challenge.check_paths if receiver == "grader" else (challenge.checks_path,)
-    if isinstance(challenge, Task) and not challenge.shows_checks:
+    if not challenge.shows_checks:
         checks, listed = (), []
     pending = [*checks, *listed, folder / "__init__.py"]
     found = {

@@ -59,7 +59,7 @@ def audit_challenges(
 ) -> list[Audit]:
     """Audit the challenges with these ids, or all of them."""
     ids = list(ids)
-    challenges = catalog.select(ids) if ids else [*catalog, *catalog.projects]
+    challenges = catalog.select(ids) if ids else catalog.with_projects
     audits = [Audit(challenge, challenge.install_advice) for challenge in challenges]
     due = [audit for audit in audits if not audit.skipped]
     for audit in due:

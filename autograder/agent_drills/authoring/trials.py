@@ -58,9 +58,7 @@ class Trials:
         receivers: list[Receiver] = ["student", "grader"] if has_hidden else ["student"]
         for receiver in receivers:
             with TemporaryDirectory(prefix="drills-") as folder:
-                copy = pack(self.challenge, receiver, Path(folder))
-                checked = tuple(rule for rule in copy.rules if not rule.catches)
-                copy = copy.model_copy(update={"rules": checked})
+                copy = pack(self.challenge, receiver, Path(folder)).with_only_checked_rules()
                 outcome = self.grader.attempt(replace(reference, challenge=copy))
             if isinstance(outcome, Ungraded):
                 evidence = outcome.cause

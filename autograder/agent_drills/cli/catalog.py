@@ -25,9 +25,8 @@ def list_challenges(as_json: bool, own_folders: tuple[Path, ...]) -> None:
         ]
         click.echo(json.dumps(listed, indent=2))
         return
-    every = (*catalog, *catalog.projects)
-    width = max(len(challenge.id) for challenge in every)
-    for track, challenges in groupby(every, key=lambda challenge: challenge.track):
+    width = max(len(challenge.id) for challenge in catalog.with_projects)
+    for track, challenges in groupby(catalog.with_projects, key=lambda challenge: challenge.track):
         click.secho(track, bold=True)
         for c in challenges:
             minutes = f"{c.par_minutes}-{c.limit_minutes} min"

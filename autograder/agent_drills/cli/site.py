@@ -34,8 +34,7 @@ def site(
         course = read_course(course_file or COURSE_FILE)
         challenges = course.challenges(assignment, course.catalog(own_folders))
     else:
-        catalog = load_catalog(own_folders)
-        challenges = [*catalog, *catalog.projects]
+        challenges = list(load_catalog(own_folders).with_projects)
     for varied in varying(challenges):
         raise DrillsError(f"{varied.id} differs by student, and a site is the same for all.")
     prove_packed_copies(challenges, "student")

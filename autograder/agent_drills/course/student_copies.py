@@ -30,8 +30,7 @@ class _Record(Table):
 
 def prove_packed_copies(challenges: Sequence[Challenge], receiver: Receiver) -> None:
     """Refuses an own challenge whose checks do not load with only the files that travel."""
-    with_checks = (c for c in challenges if not isinstance(c, Task) or c.shows_checks)
-    own = [c for c in with_checks if not c.is_bundled and not c.install_advice]
+    own = [c for c in challenges if c.shows_checks and not c.is_bundled and not c.install_advice]
     if not own:
         return
     with TemporaryDirectory(prefix="drills-") as scratch, Grader() as grader:
@@ -76,7 +75,7 @@ def copy_for_students(challenges: Sequence[Challenge], assignment: Path) -> list
 
 def _own(challenges: Sequence[Challenge]) -> list[Challenge]:
     """One for each folder. Of two exercises in one challenge, that which needs the checks."""
-    first = sorted(challenges, key=lambda c: not isinstance(c, Task) or c.shows_checks)
+    first = sorted(challenges, key=lambda c: c.shows_checks)
     return list({c.folder: c for c in first if not c.is_bundled}.values())
 
 

@@ -68,7 +68,8 @@ class Record:
     @property
     def total(self) -> Fraction | None:
         """The weighted mean of the percentages. None while one of them is not known."""
-        counted = [entry for entry in self._counted if entry not in self.dropped]
+        dropped = self.dropped
+        counted = [entry for entry in self._counted if entry not in dropped]
         if not counted or any(entry.is_unknown for entry in counted):
             return None
         weighted = sum(entry.weight * (entry.mark.percent or 0) for entry in counted)

@@ -81,12 +81,11 @@ def viva_of(student: Student, grades: ClassGrades, store: Store, grader: Grader)
 
 def _listings(challenge: Challenge, writing: Writing, store: Store) -> Iterator[Listing]:
     if challenge.is_project:
-        checked = tuple(rule for rule in challenge.rules if not rule.catches)
-        project = challenge.model_copy(update={"rules": checked})
+        project, starter = challenge.with_only_checked_rules(), starter_files(challenge)
         files = dict(submission_of(store.content(writing.content), writing.path).files)
         for name, code in changed_files(project, files).items():
             if name.endswith(".py") and not is_test_file(name):
-                given = starter_files(project).get(name, b"").decode()
+                given = starter.get(name, b"").decode()
                 yield Listing(name, code, given, partial(_with_file, project, files, name))
         return
     base = challenge.base if isinstance(challenge, Task) else challenge

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -63,6 +63,8 @@ class Challenge(Table):
     """Glob patterns for data files that the checks read without naming them."""
     levels: tuple[Level, ...] = ()
     rules: tuple[Rule, ...]
+    shows_checks: ClassVar[bool] = True
+    """Whether a student's copy may have the checks."""
 
     @field_validator("limit_minutes")
     @classmethod
@@ -172,6 +174,10 @@ class Challenge(Table):
         """The text that this level adds."""
         return read_text(self.statement_paths[level - 1])
 
+    def with_only_checked_rules(self) -> Self:
+        """Without those that the learner's own tests must meet, which need the reference."""
+        return self.model_copy(update={"rules": tuple(r for r in self.rules if not r.catches)})
+
     def hints_up_to(self, level: int) -> tuple[str, ...]:
         return (*self.hints, *(hint for one in self.levels[:level] for hint in one.hints))
 
@@ -224,9 +230,13 @@ class Catalog:
         return iter(self.challenges)
 
     @property
+    def with_projects(self) -> tuple[Challenge, ...]:
+        return (*self, *self.projects)
+
+    @property
     def known(self) -> tuple[Challenge, ...]:
         """With those that were replaced, whose saved notebooks go on working."""
-        return (*self, *self.projects, *(bundled for bundled, _ in self.replaced))
+        return (*self.with_projects, *(bundled for bundled, _ in self.replaced))
 
     def __getitem__(self, challenge_id: str) -> Challenge:
         """By id or by number. One that was replaced by another id can still be asked for."""
@@ -238,7 +248,7 @@ class Catalog:
             ids = " and ".join(challenge.id for challenge in numbered)
             raise DrillsError(f"{ids} have the number {challenge_id}. Name one by its id.")
         if not numbered:
-            raise _unknown("challenge", challenge_id, [c.id for c in (*self, *self.projects)])
+            raise _unknown("challenge", challenge_id, [c.id for c in self.with_projects])
         return numbered[0]
 
     @property

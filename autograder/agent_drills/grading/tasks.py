@@ -17,8 +17,6 @@ class Task(Challenge):
     base: Challenge
     mark: ClassVar[str]
     """The kind's name, by which a file says that it holds such an exercise."""
-    shows_checks: ClassVar[bool] = True
-    """Whether a student's copy may have the challenge's checks."""
 
     @classmethod
     def of(cls, base: Challenge, **changes: object) -> Self:

@@ -108,7 +108,7 @@ def _handed_out(workspaces: Sequence[Path | None], catalog: Catalog) -> list[Cha
         settings = [read_settings(folder) for folder in workspaces if folder]
         if len(settings) == len(workspaces) and all(one.course for one in settings):
             ids = {name for one in settings for name in one.challenges}
-            return [challenge for challenge in (*catalog, *catalog.projects) if challenge.id in ids]
+            return [challenge for challenge in catalog.with_projects if challenge.id in ids]
     return []
 
 

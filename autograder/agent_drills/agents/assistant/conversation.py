@@ -197,7 +197,7 @@ class Assistant:
 
     def _write(self, purpose: str, messages: list[Message]) -> str:
         now = self._now
-        given = {"question": now.question, "answer": now.answer, "results": now.results}
+        given = {"question": now.question, "results": now.results}
         return self._complete(Request(for_the_model(messages), purpose=purpose, given=given)).text
 
     def _complete(self, request: Request) -> Reply:

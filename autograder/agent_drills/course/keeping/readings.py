@@ -195,7 +195,7 @@ def submission_of(content: bytes, path: str) -> Submission:
 def _notes_in(submission: Submission, challenges: Sequence[Challenge]) -> Iterator[str]:
     """The Markdown that the student wrote."""
     yield from (c.source for c in submission.cells if c.kind == "Markdown" and not c.is_ours)
-    for project in (c for c in challenges if c.is_project and c.id == submission.challenge):
+    for project in (c for c in challenges if c.id == submission.challenge and c.is_project):
         for name, text in changed_files(project, dict(submission.files)).items():
             if name.endswith(".md") and not _A_STATEMENT.fullmatch(name):
                 yield f"==== {name} ====\n{text}"

@@ -24,9 +24,10 @@ _BUNDLED_FOLDER = re.compile(rb"\bc\d\d_\w+")
 
 def stamp_of(challenge: Challenge, timeout: float, stretch: bool) -> str:
     """A new statement, hint or reference changes no verdict, and so no stamp."""
-    files = _for_the_checks(challenge.folder)
     if challenge.is_project or isinstance(challenge, Task):  # Its sample answers are used too.
         files = [*_files_in(challenge.folder), *_files_in(challenge.reference_path)]
+    else:
+        files = _for_the_checks(challenge.folder)
     if isinstance(challenge, Task):
         files += _files_in(Path(inspect.getfile(type(challenge))))
     imported = {

@@ -120,8 +120,9 @@ class Tests(OneOff):
         challenge = self.question.challenge
         if self.state == "open" or self.workspace.is_handout:
             return []
-        view: list[Block] = [Text(f"{count(len(self._survivors), 'survivor')}", "heading")]
-        for mistake in self._survivors:
+        survivors = self._survivors
+        view: list[Block] = [Text(count(len(survivors), "survivor"), "heading")]
+        for mistake in survivors:
             diff = diff_lines(challenge.reference, wrong_code(challenge, mistake))
             view += [Text(Span(_described(mistake), markdown=True)), Code("\n".join(diff), "diff")]
         return view
